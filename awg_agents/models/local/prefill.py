@@ -79,7 +79,8 @@ class Prefiller:
         self, ids: torch.Tensor, cache: Any = None, mask: torch.Tensor | None = None, **images: Any
     ) -> tuple[torch.Tensor, Any]:
         """The logits after the last of `ids`, and the grown cache. `mask` covers both."""
-        optional: dict[str, Any] = {"logits_to_keep": 1}
+        # Given a count, the model slices, and torch then copies the output layer for every row.
+        optional: dict[str, Any] = {"logits_to_keep": ids.new_tensor([-1])}
         if mask is not None:
             optional["position_ids"] = (mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :]
         output = self.model(
