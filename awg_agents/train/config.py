@@ -257,6 +257,23 @@ class Rl(Playing):
     """How often those are played after the start, at even shares of the tokens."""
     first_seed: int = 4 * FIRST_TRAINING_SEED
 
+    @model_validator(mode="after")
+    def _clip_is_ppos(self) -> Self:
+        if self.loss != "ppo" and self.clip not in (None, Rl.model_fields["clip"].default):
+            raise ValueError(f"loss: {self.loss} does not clip, so leave out clip")
+        return self
+
+    @property
+    def first_trained_seed(self) -> int:
+        return self.first_seed + self.eval_episodes
+
+    def id_temperature_of(self, attempt: int) -> float | None:
+        """A group's tries climb evenly to `id_temperature`. The first is the model's own."""
+        if self.id_temperature is None:
+            return None
+        rise = (self.id_temperature - self.temperature) / (self.group_size - 1)
+        return self.temperature + attempt * rise
+
 
 class TrainConfig(Section):
     """A training run. Each stage starts from the one before it, and the first from `model`.

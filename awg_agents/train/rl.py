@@ -67,13 +67,14 @@ def choose_tasks(tasks: Sequence[str], rounds: Log, count: int, rng: random.Rand
     """Draw the tasks that are sometimes solved, by a running mean of what their groups showed.
 
     Unequal rewards within a group count, and so does success on some seeds and not on others.
+    Both fade as the model's own tries succeed, since exploring spoils some even on a solved task.
     """
     mixed, success = dict.fromkeys(tasks, 1.0), dict.fromkeys(tasks, 0.5)
     for entry in rounds:
-        for task in (task for task in tasks if f"mixed/{task}" in entry):
+        for task in (task for task in tasks if f"success/{task}" in entry):
             mixed[task] += _UPTAKE * (entry[f"mixed/{task}"] - mixed[task])
             success[task] += _UPTAKE * (entry[f"success/{task}"] - success[task])
-    weights = [mixed[t] + 4 * success[t] * (1 - success[t]) + LEAST_WEIGHT for t in tasks]
+    weights = [2 * (1 - success[t]) * (mixed[t] + 2 * success[t]) + LEAST_WEIGHT for t in tasks]
     return rng.choices(tasks, weights, k=count)
 
 
@@ -102,10 +103,7 @@ def advantages(group: Group, discount: float, step_weight: float) -> list[Sample
 
 
 def token_log_probs(
-    logits: torch.Tensor,
-    tokens: torch.Tensor,
-    temperature: float,
-    allowed: torch.Tensor | None,
+    logits: torch.Tensor, tokens: torch.Tensor, temperature: float, allowed: torch.Tensor | None
 ) -> torch.Tensor:
     """Under the policy: at its temperature, among the allowed tokens."""
     logits = logits.float() / temperature
@@ -171,7 +169,7 @@ class GrpoTrainer(AnswerTrainer):
             self._evaluate_if_due(spent)
             rng = random.Random(f"{self.args.seed} {len(rounds)}")
             tasks = choose_tasks(self._actors.tasks, rounds, rl.groups, rng)
-            first_seed = rl.first_seed + rl.eval_episodes + len(rounds) * rl.groups
+            first_seed = rl.first_trained_seed + len(rounds) * rl.groups
             problems = list(enumerate(tasks, first_seed))
             tries = range(rl.group_size)
             episodes = self._actors.play([Job(t, s, attempt=n) for s, t in problems for n in tries])
@@ -190,7 +188,7 @@ class GrpoTrainer(AnswerTrainer):
             cost = tokens_played(episodes) + sum(token_cost([s.item for s in b]) for b in batches)
             self._position, spent = min(spent + cost // 2, rl.tokens), spent + cost
             counts = {"round": len(rounds) + 1, "tokens": spent, "episodes": len(episodes)}
-            rounds.append(counts | _round_metrics(groups, judged))
+            rounds.append(counts | _round_metrics(groups, judged, bool(rl.id_temperature)))
             self.log(dict(rounds[-1]))
             self._say(
                 f"round {len(rounds)}: {spent:,} of {rl.tokens:,} tokens, "
@@ -211,7 +209,7 @@ class GrpoTrainer(AnswerTrainer):
         parts_done = [entry["eval_tokens"] * rl.evaluations // rl.tokens for entry in done]
         if not rl.eval_episodes or spent * rl.evaluations // rl.tokens in parts_done:
             return
-        seeds = range(rl.first_seed, rl.first_seed + rl.eval_episodes)
+        seeds = range(rl.first_seed, rl.first_trained_seed)
         jobs = [Job(task, seed) for task in self._actors.tasks for seed in seeds]
         scored = [episode for episode in self._actors.play(jobs) if episode.success is not None]
         rates = success_by_task(scored)
@@ -259,12 +257,12 @@ class GrpoTrainer(AnswerTrainer):
         sampled = torch.tensor([p for s in batch for p in s.step.logprobs], device=device)
         advantage = sampled.new_tensor([s.advantage for s in batch for _ in s.step.logprobs])
         logits = self._scorer.logits(model, items, device)
-        drawn = rl.temperature, self._actors.allowed([sample.step for sample in batch], logits)
-        new, reference = token_log_probs(logits, tokens, *drawn), None
+        allowed = self._actors.allowed([sample.step for sample in batch], logits)
+        new, reference = token_log_probs(logits, tokens, rl.temperature, allowed), None
         if self._reference:
             with torch.no_grad(), self.accelerator.autocast():
                 logits = self._reference_scorer.logits(self._reference, items, device)
-            reference = token_log_probs(logits, tokens, *drawn)
+            reference = token_log_probs(logits, tokens, rl.temperature, allowed)
         return policy_loss(new, sampled, advantage, rl.clip, rl.kl, reference, rl.loss == "topr")
 
     def train(self, *arguments: Any, **options: Any) -> Any:
@@ -284,18 +282,22 @@ class GrpoTrainer(AnswerTrainer):
             say(f"rl: {text}")
 
 
-def _round_metrics(groups: list[Group], judged: list[list[Sample]]) -> dict[str, float]:
+def _round_metrics(
+    groups: list[Group], judged: list[list[Sample]], exploring: bool
+) -> dict[str, float]:
+    """Success and reward are the model's own: they leave out the tries that explored."""
     episodes = [episode for group in groups for episode in group]
+    own = [episode for episode in episodes if not (exploring and episode.attempt)] or episodes
     mixed: defaultdict[str, list[bool]] = defaultdict(list)
     for group, samples in zip(groups, judged, strict=True):
         if group:
             mixed[group[0].task_id].append(bool(samples))
     return {
         "scored": len(episodes),
-        "success": fmean(bool(episode.success) for episode in episodes),
-        "reward": fmean(episode.reward for episode in episodes),
+        "success": fmean(bool(episode.success) for episode in own),
+        "reward": fmean(episode.reward for episode in own),
         "steps_trained": sum(map(len, judged)),
-        **{f"success/{task}": rate for task, rate in success_by_task(episodes).items()},
+        **{f"success/{task}": rate for task, rate in success_by_task(own).items()},
         **{f"mixed/{task}": fmean(flags) for task, flags in mixed.items()},
     }
 

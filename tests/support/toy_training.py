@@ -44,9 +44,10 @@ def stats(model):
     return json.loads((model.parent / "stats.json").read_text())
 
 
-def accuracy(model, temperature=0.0, n=1, colours=4):
+def accuracy(model, temperature=0.0, n=1, colours=4, constrain=False):
     """The share of replies that are right, through the policy that users would load."""
-    policy = load_policy(f"hf:{model}", PolicyOptions(temperature=temperature, max_new_tokens=12))
+    options = PolicyOptions(temperature=temperature, max_new_tokens=12, constrain=constrain)
+    policy = load_policy(f"hf:{model}", options)
 
     async def ask():
         cases = examples(colours)

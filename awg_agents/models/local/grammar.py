@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 import regex
 
 from awg_env.actions import Action
-from awg_env.actions.definitions import actions_in
+from awg_env.actions.definitions import WIDEST_SET, actions_in
 from awg_env.observation.history import MAX_MEMORY_CHARS, has_memory
 from awg_env.page import parse
 
@@ -20,7 +20,7 @@ _NUMBER = r"-?[0-9]{1,4}(?:\.[0-9]{1,2})?"
 _CLOSERS = f")',(_F{string.ascii_letters}{string.digits} \n"
 _BEFORE_IDS = tuple(
     f"{kind.name}('"
-    for kind in actions_in("full")
+    for kind in actions_in(WIDEST_SET)
     if [field.name for field in fields(kind)[:1]] == ["element_id"]
 )
 

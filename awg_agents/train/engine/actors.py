@@ -45,7 +45,7 @@ class LatestPolicy:
     """Samples with the newest weights, and plays the held-out seeds greedily."""
 
     sampler: Sampler
-    held_out: range
+    settings: Rl
     watched: Path | None = None
     """A file that changes whenever the sampler's folder has new weights."""
     version: str = ""
@@ -55,8 +55,8 @@ class LatestPolicy:
             if self.watched and (version := self.watched.read_text()) != self.version:
                 self.sampler, self.version = replace(self.sampler), version
             policy = self.sampler.for_episode(task_id, seed, attempt)
-        if seed not in self.held_out:
-            return policy
+        if seed >= self.settings.first_trained_seed:
+            return replace(policy, id_temperature=self.settings.id_temperature_of(attempt))
         return replace(policy, options=replace(policy.options, temperature=0.0, logprobs=False))
 
     async def __call__(self, observation: Mapping[str, Any]) -> Reply:
@@ -87,9 +87,8 @@ class Actors:
         if settings.server and not self._adapter:
             source = job.start  # New weights do not change the name that the server gives them.
         self._sampler = Sampler(config, settings, source, self._action_set, logprobs=True)
-        held_out = range(settings.first_seed, settings.first_seed + settings.eval_episodes)
         watched = self._folder / _VERSION if in_workers and not settings.server else None
-        policy = LatestPolicy(self._sampler, held_out, watched)
+        policy = LatestPolicy(self._sampler, settings, watched)
         self._rollout = Rollout(env, policy, execution=settings.execution())
 
     def play(self, jobs: Sequence[Job]) -> list[Episode]:
@@ -109,7 +108,7 @@ class Actors:
                 f"None of {len(jobs)} episodes could be played and scored: {episodes[0].detail}\n"
                 "Once that is mended, the same command resumes."
             )
-        first_trained = self._settings.first_seed + self._settings.eval_episodes
+        first_trained = self._settings.first_trained_seed
         steps = (step for e in episodes if e.seed >= first_trained for step in e.steps)
         if not all(step.prompt_ids and step.completion_ids and step.logprobs for step in steps):
             raise ConfigError(
@@ -122,25 +121,20 @@ class Actors:
         """For each row of the steps' logits, the tokens that constrained decoding chose among."""
         if not self._settings.constrain:
             return None
-        width = logits.shape[-1]
-        rows = [self._masks.along(self._grammar(s), s.completion_ids, width) for s in steps]
+        rows = []
+        for step in steps:
+            seen = step.observation
+            grammar = ActionGrammar(seen["html"], self._action_set, seen.get("history", ""))
+            rows.append(self._masks.along(grammar, step.completion_ids, logits.shape[-1]))
         return torch.cat(rows).to(logits.device)
-
-    def _grammar(self, step: Step) -> ActionGrammar:
-        seen = step.observation
-        return ActionGrammar(seen["html"], self._action_set, seen.get("history", ""))
 
     def close(self) -> None:
         self._rollout.close()
 
     @cached_property
-    def _encoder(self) -> ChatEncoder:
-        stops = self._trainer.model.generation_config.eos_token_id
-        return ChatEncoder(self._trainer.processing_class, stops)
-
-    @cached_property
     def _masks(self) -> TokenMasks:
-        return TokenMasks(self._encoder)
+        stops = self._trainer.model.generation_config.eos_token_id
+        return TokenMasks(ChatEncoder(self._trainer.processing_class, stops))
 
     def _refresh(self) -> None:
         if self._version == (version := self._trainer.state.global_step):

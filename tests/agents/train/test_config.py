@@ -76,6 +76,7 @@ def test_overrides_reach_into_sections_and_lists(tmp_path):
         ("dpo.candidates=5", "set steps to fewer"),
         ("rl={constrain: true, server: {base_url: x}}", "constrain needs a local model"),
         ("rl.id_temperature=3", "needs constrain: true"),
+        ("rl={loss: topr, clip: 0.1}", "topr does not clip"),
         ("dagger.expert_options={temprature: 1}", "temprature"),
         ("sft=false", r"dpo\.data is missing"),
         ("sft.data.7=x", r"Write key\.path=value"),

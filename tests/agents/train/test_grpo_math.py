@@ -7,6 +7,7 @@ from math import log
 import pytest
 import torch
 
+from awg_agents.train.config import Rl
 from awg_agents.train.engine.playing import tokens_played
 from awg_agents.train.rl import advantages, choose_tasks, policy_loss, token_log_probs
 from awg_agents.trajectory import Episode, Step
@@ -81,12 +82,21 @@ def test_tries_go_to_the_tasks_that_are_sometimes_solved():
         "never": (0, 0),
         "on some tries": (1, 0.5),
         "on some seeds": (0, 0.5),
+        "unless exploring": (1, 1),
+        "only by exploring": (1, 0),
     }
     entry = {f"mixed/{task}": mixed for task, (mixed, _) in shown.items()}
     entry |= {f"success/{task}": success for task, (_, success) in shown.items()}
     tasks = [*shown, "untried"]
-    drawn = Counter(choose_tasks(tasks, [entry] * 20, 5500, random.Random(0)))
-    assert [drawn[task] for task in tasks] == pytest.approx([100, 100, 2100, 1100, 2100], rel=0.2)
+    drawn = Counter(choose_tasks(tasks, [entry] * 20, 7700, random.Random(0)))
+    expected = [100, 100, 2100, 1100, 100, 2100, 2100]
+    assert [drawn[task] for task in tasks] == pytest.approx(expected, rel=0.2)
+
+
+def test_the_tries_of_a_group_climb_from_the_models_own_temperature():
+    rl = Rl(group_size=4, temperature=0.5, constrain=True, id_temperature=5)
+    assert [rl.id_temperature_of(attempt) for attempt in range(4)] == [0.5, 2, 3.5, 5]
+    assert Rl().id_temperature_of(3) is None
 
 
 def test_a_common_prefix_is_counted_once():

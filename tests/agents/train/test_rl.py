@@ -41,7 +41,8 @@ def test_a_model_learns_from_reward_alone(guesser, tmp_path, method):
     rl = {"env_args": {"colours": 1}, "groups": 2, "batch_size": 1, "epochs": 2, "tokens": 1800}
     rl |= method
     model = train_rl(config(guesser, tmp_path, rl=RL | rl | {"eval_episodes": 1, "evaluations": 2}))
-    before, after = (accuracy(each, temperature=1.0, n=50, colours=1) for each in (guesser, model))
+    as_trained = {"temperature": 1.0, "constrain": "constrain" in method}
+    before, after = (accuracy(each, n=50, colours=1, **as_trained) for each in (guesser, model))
     # This counts one spelling of the action, and the reward takes any that presses the button.
     assert after > before + 0.3
     assert stats(model)["rounds"][0]["success"] < 0.5 < 0.8 < stats(model)["rounds"][-1]["success"]
