@@ -64,9 +64,10 @@ def main() -> None:
             tokens, means = _curve(name)
             training.plot(tokens[:-1], means, ".-", color=colour)
             show(label, tokens[-1], _rate(name), colour)
-    training.set(title="While training: sampled, each task's latest round", ylim=(0, 100))
+    training.set(title="While training: sampled, by each task's latest round", ylim=(0, 100))
     training.set(xlabel="Tokens played and trained on", ylabel="Success (%)")
     scored.set(title="On fresh seeds: greedy, with 95% intervals", xlabel=training.get_xlabel())
+    training.xaxis.set_major_formatter(lambda tokens, _: f"{tokens / 1000:.0f}k")
     scored.legend(loc="lower right", frameon=False)
     save(picture, Path("docs/images/from-reward.svg"))
 

@@ -11,8 +11,8 @@ out=runs/from-reward
 tasks=$("$python" -c "import yaml; print(*yaml.safe_load(open('$config'))['rl']['env_args']['task'], sep=',')")
 
 score() {
-    awg eval miniwob --policy "hf:$2" --out "$out/eval/$1" --tasks "$tasks" --episodes 20 \
-        --max-steps 5 --max-new-tokens 24 --constrain --num-envs 16
+    awg eval miniwob --policy "hf:$2" --out "$out/eval/$1" --tasks "$tasks" --seed 100 \
+        --episodes 20 --max-steps 5 --max-new-tokens 24 --constrain --num-envs 16
     awg export "$out/eval/$1" "benchmarks/results/from-reward/$1"
 }
 

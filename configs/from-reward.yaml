@@ -27,7 +27,7 @@ rft:
       - navigate-tree
       - unicode-test
     max_steps: 5
-  tokens: &budget 80000
+  tokens: &budget 160000
   rounds: 100
   tries: 12
   repeats: 3
@@ -48,7 +48,7 @@ rl:
   tokens: *budget
   groups: 8
   group_size: 6
-  id_temperature: 4
+  id_temperature: 8
   loss: topr
   constrain: true
   max_new_tokens: 24
