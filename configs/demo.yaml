@@ -20,15 +20,17 @@ sft:
 # No demonstration shows these tasks.
 rl:
   env_args:
-    task: [click-collapsible, click-dialog-2, enter-password, focus-text-2]
+    task: [click-button-sequence, click-collapsible, click-dialog-2, enter-password]
     max_steps: 4
   tokens: 10000
   groups: 4
   group_size: 6
-  temperature: 1.5
+  id_temperature: 8
+  loss: topr
   constrain: true
   max_new_tokens: 24
-  num_envs: 12
+  num_envs: 24
+  concurrency: 24
   learning_rate: 3.0e-4
   schedule: linear
   adam_beta2: 0.95

@@ -8,7 +8,7 @@ python=${PYTHON:-python}
 awg() { printf '\n$ awg %s\n' "$*"; "$python" -m awg_agents.cli "$@"; }
 
 taught=choose-list,click-button,click-link,click-option,enter-text,login-user
-rewarded=click-collapsible,click-dialog-2,enter-password,focus-text-2
+rewarded=click-button-sequence,click-collapsible,click-dialog-2,enter-password
 out=runs/demo
 
 data() {
