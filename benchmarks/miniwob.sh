@@ -1,0 +1,59 @@
+#!/usr/bin/env bash
+# Trains SmolLM2-135M on the paper's 56 MiniWoB++ tasks, and scores it on seeds that it never saw.
+# With no argument it does everything. Each part resumes.
+set -euo pipefail
+
+python=${PYTHON:-python}
+awg() { "$python" -m awg_agents.cli "$@"; }
+out=runs/miniwob
+parts="data train final random test-mode unseen unseen-random hard report"
+
+final=hf:$out/sft/model
+with_variants=click-checkboxes-transfer,email-inbox-forward-nl,email-inbox-forward-nl-turk,email-inbox-nl-turk
+hard=click-shades,email-inbox,social-media,use-spinner
+unseen=$("$python" -c "from awg_env.tasks.miniwob import *
+print(*(task for task in all_tasks() if task not in PAPER_TASKS), sep=',')")
+
+data() {
+    awg data demos miniwob --episodes 60 --mistakes 0.05 --out $out/data/demos.jsonl
+    awg data pages miniwob --seeds 4 --screens 1 --out $out/data/pages.jsonl
+    awg data operations $out/data/pages.jsonl --count 400 \
+        --frequencies click=6,type_string=2,select=1 --out $out/data/operations.jsonl
+}
+
+# score NAME POLICY SEEDS [OPTION...]. The scripted solvers need up to 19 steps, for book-flight.
+score() {
+    local model=(--max-new-tokens 32 --constrain --concurrency 32 --num-envs 32)
+    [ "$2" = random ] && model=(--num-envs 4)
+    awg eval miniwob --out "$out/eval/$1" --policy "$2" --seed 100 --episodes "$3" --max-steps 20 \
+        "${model[@]}" "${@:4}"
+    awg export "$out/eval/$1" "benchmarks/results/miniwob/$1"
+}
+
+# From the final model: DAgger on a few tasks, and then SFT on as many tokens as that spent.
+hard() {
+    local config=configs/dagger-or-sft.yaml spent
+    awg train dagger $config --set sft=false
+    spent=$("$python" -c "import json
+print(json.load(open('$out/hard/dagger/stats.json'))['rounds'][-1]['spent'])")
+    awg data demos miniwob --tasks $hard --first-seed 1500000 --episodes 20 --mistakes 0.05 \
+        --out $out/data/hard.jsonl
+    awg train sft $config --set "sft.phases=[{stages: complex, tokens: $spent, share: equal}]"
+    for stage in dagger sft; do
+        score "hard-$stage" "hf:$out/hard/$stage/model" 10 --tasks $hard
+    done
+}
+
+for part in ${@:-$parts}; do
+    case $part in
+    data | hard) $part ;;
+    train) awg train all configs/smollm2-miniwob.yaml ;;
+    final) score final "$final" 20 ;;
+    random) score random random 2 ;;
+    test-mode) score test-mode "$final" 10 --tasks $with_variants --env-arg data_mode=test ;;
+    unseen) score unseen "$final" 1 --tasks "$unseen" --max-steps 10 ;;
+    unseen-random) score unseen-random random 1 --tasks "$unseen" --max-steps 10 ;;
+    report) "$python" -m benchmarks.miniwob_results ;;
+    *) echo "Unknown part $part. Choose from: $parts" >&2 && exit 2 ;;
+    esac
+done
