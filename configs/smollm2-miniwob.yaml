@@ -15,6 +15,10 @@ sft:
     - {stages: complex, tokens: 150000, share: equal, schedule: constant}
     # This first finds the tasks that the model still fails, and spends its tokens there.
     - {stages: complex, tokens: 340000, share: failing}
+    # The weak tasks change as it learns, so each further phase looks for them again.
+    - {stages: complex, tokens: 230000, share: failing, learning_rate: 6.0e-4, schedule: constant}
+    - {stages: complex, tokens: 230000, share: failing, learning_rate: 6.0e-4, schedule: constant}
+    - {stages: complex, tokens: 240000, share: failing, learning_rate: 6.0e-4}
   probe_episodes: 2
   learning_rate: 8.0e-4
   batch_size: 8

@@ -39,6 +39,27 @@ def test_chained_requests_transitions_and_late_navigation(visit):
     assert "Arrived" in page.html
 
 
+# Work in slices, as React's scheduler does it: no timer, and no change until the last one.
+SLICES = """<button onclick=port2.postMessage(0)>Start</button><p id=p>Waiting</p><script>
+    const {port1, port2} = new MessageChannel();
+    port1.onmessage = ({data}) => {
+      for (const end = performance.now() + 1; performance.now() < end; );
+      data < LAST ? port2.postMessage(data + 1) : p.innerText = "Done";
+    }</script>"""
+
+
+def test_queued_tasks_run_before_the_page_is_read(visit):
+    page = visit(SLICES.replace("LAST", "30"))
+    page.click("Start")
+    assert "Done" in page.html
+
+
+def test_tasks_that_never_end_do_not_keep_a_page_loading(visit):
+    page = visit(SLICES.replace("LAST", "Infinity"))
+    page.click("Start")
+    assert "Waiting" in page.html and "kind=loading" not in page.html
+
+
 @pytest.mark.parametrize("skip", [False, True])
 def test_skipped_transitions_still_end_and_tell_the_page(serve, skip):
     page = """<button onclick="p.style.opacity = 0.5">Fade</button><p id=p

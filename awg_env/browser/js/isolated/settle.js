@@ -1,6 +1,7 @@
 // Waiting inside the page: for an action's timers, transitions and DOM changes to end.
 
 const MAX_FRAME_WAIT = 100;
+const MAX_TASKS_WAIT = 15;
 const MAX_ANIMATION = 1000;
 // Counted in frames, so that a busy machine waits longer instead of seeing less.
 const CHANGES_BUDGET = 30;
@@ -11,6 +12,14 @@ const nextFrame = () =>
   new Promise((resolve) => {
     requestAnimationFrame(resolve);
     setTimeout(resolve, MAX_FRAME_WAIT);
+  });
+
+// After input Chromium draws first, so messages and events such as `toggle` may outlast a frame.
+// A background task runs once they are done. Resolves to false if they are not done soon.
+const tasksDone = () =>
+  new Promise((resolve) => {
+    scheduler.postTask(() => resolve(true), { priority: "background" });
+    setTimeout(resolve, MAX_TASKS_WAIT, false);
   });
 
 const isBriefAnimation = (animation, since) =>
@@ -55,6 +64,7 @@ async function quiet(since, budget, hurry) {
       // The page hears of their end in this very frame.
       if (hurry) trees.flatMap(briefIn).forEach((each) => each.playbackRate && each.finish());
       await drawn;
+      if (!changed && !wasBusy && !(await tasksDone())) changed = true;
       const busy = frame < TIMERS_BUDGET && (ask("timers", since) > 0 || trees.some(isAnimated));
       if (busy) lastCause = frame;
       else if (!wasBusy && (!changed || frame - lastCause > CHANGES_BUDGET)) return true;
