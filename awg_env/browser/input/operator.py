@@ -62,6 +62,7 @@ class Operator:
             "revised": self._revised,
             "wholePage": whole_page,
             "links": links,
+            "sheets": session.sheets,
         }
         self._snapshot: Snapshot | None = None
         self._last: actions.Action | None = None
@@ -80,6 +81,8 @@ class Operator:
                 await self._session.settle()
             else:
                 tab.title, self._session.report = snapshot.title, snapshot.report
+                if self._session.options.renewable:
+                    self._session.sheets.update(snapshot.sheets)
                 for other in self._session.tabs.copy():
                     if other is not tab:
                         await other.refresh_title()

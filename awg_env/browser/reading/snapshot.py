@@ -57,6 +57,8 @@ class Snapshot:
     """Any of "cut", "login" and "captcha"."""
     pdfs: dict[str, World] = field(default_factory=dict)
     """The address of each PDF in view, and its frame."""
+    sheets: dict[str, list[str]] = field(default_factory=dict)
+    """The hover selectors of the style sheets that the request did not know."""
     frames: int = 0
     title: str = ""
     url: str = ""
@@ -91,6 +93,7 @@ async def _read_frame(
     snapshot.next_number = data["nextNumber"]
     snapshot.flags.update(flag for flag in ("cut", "login", "captcha") if data[flag])
     snapshot.pdfs |= dict.fromkeys(data["pdfs"], world)
+    snapshot.sheets.update(data["sheets"])
     if data["pane"]["weight"] > snapshot.pane_weight:
         snapshot.pane_world, snapshot.pane_weight = world, data["pane"]["weight"]
         snapshot.position = tuple(data["pane"]["position"])

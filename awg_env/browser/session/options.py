@@ -52,7 +52,10 @@ class SessionOptions:
     still: bool = False
     """The page never changes between two steps, so a click may go where the last look found it."""
     renewable: bool = False
-    """The next episode may have this context, wiped but for its HTTP cache."""
+    """The next episode may have this context, wiped but for its HTTP cache.
+
+    A style sheet with a known address and number of rules is then taken to be the same.
+    """
 
 
 def can_renew(old: SessionOptions, new: SessionOptions) -> bool:

@@ -54,6 +54,8 @@ class Session:
         """Whether `settle` has run since the current action began."""
         self.report: Any = None
         """What the task's page script said at the last observation."""
+        self.sheets: dict[str, list[str]] = {}
+        """If `renewable`, each style sheet's hover selectors. They are slow to find."""
         self.stand_in: Callable[[], Awaitable[None]] | None = None
         """Set by the recorder: runs in place of the next action, which a person has done."""
         self._lease, self._host = lease, host

@@ -122,9 +122,11 @@ class Tab:
     async def blank(self) -> None:
         """Become as a new tab: no page, history or window name, and the pointer in the corner."""
         await self.page.goto("about:blank")
-        await self.cdp.send("Page.resetNavigationHistory")
-        await self.cdp.send("Runtime.evaluate", {"expression": "window.name = ''"})
-        await self.send_input(devices.move((0, 0)))
+        await asyncio.gather(
+            self.cdp.send("Page.resetNavigationHistory"),
+            self.cdp.send("Runtime.evaluate", {"expression": "window.name = ''"}),
+            self.send_input(devices.move((0, 0))),
+        )
         self.title = ""
 
     async def clear_storage(self, origin: str) -> None:

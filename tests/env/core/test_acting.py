@@ -1,8 +1,14 @@
 """Each action must really take effect, on the kinds of page that defeat web agents."""
 
+from dataclasses import replace
+
 import pytest
+from support.web import Reply
 
 from awg_env.actions import Click
+from awg_env.async_env import AsyncEnv
+from awg_env.env import WebEnv
+from awg_env.tasks import Score, Suite, Task
 
 CLICKABLE = {
     "listener": "<span id=t>Target</span><script>t.addEventListener('click', hit)</script>",
@@ -82,6 +88,44 @@ def test_hover_menu_and_details(visit):
     assert page.effect == "1"
     page.click("Terms")
     assert "Small print" in page.html and "expanded" in page.node("Terms").attrs
+
+
+@pytest.mark.parametrize("renewable", [False, True])
+def test_hover_menus_are_found_again_in_later_pages_and_in_a_changed_style_sheet(serve, renewable):
+    menus = ["#a"]
+
+    def sheet(request):
+        rules = "".join(f"{menu}:hover > b {{display:block}}" for menu in menus)
+        return Reply(rules, headers={"Content-Type": "text/css", "Cache-Control": "no-store"})
+
+    page = "<link rel=stylesheet href=/menus.css><p id=a>Shoes<p id=b>Hats"
+    url = serve({"/": page, "/menus.css": sheet})
+
+    class Look(Task):
+        async def prepare(self, options):
+            return replace(options, renewable=renewable, allowed_origins=(url,))
+
+        async def setup(self, session):
+            await session.tab.goto(url)
+            return "Look."
+
+        async def score(self, session, ending):
+            return Score(False)
+
+    class Looks(Suite):
+        task_ids = ("look",)
+
+        def task(self, request):
+            return Look()
+
+    with WebEnv(AsyncEnv(Looks())) as env:
+
+        def operable():
+            return [each["text"] for each in env.reset(seed=0)[1]["elements"].values()]
+
+        assert operable() == operable() == ["Shoes"]
+        menus.append("#b")
+        assert operable() == ["Shoes", "Hats"]
 
 
 def test_typing(visit):

@@ -12,8 +12,10 @@ function frameView(key) {
 function observe(request) {
   // Null asks Python to look for closed shadow roots first.
   if (request.mayDefer && ask("markup")) return null;
+  for (const entry of Object.entries(request.sheets)) hoverSelectorsOfSheet.set(...entry);
   return {
     ...snapshot(request),
+    sheets: [...hoverSelectorsOfSheet].filter(([key]) => !(key in request.sheets)),
     pdfs: request.revised ? pdfsInView(request.wholePage) : [],
     report: ask("report"),
   };

@@ -44,8 +44,9 @@ function hoverTriggers() {
   const selectors = [];
   for (const sheet of document.styleSheets) {
     try {
-      const known = hoverSelectorsOfSheet.get(sheet.href) ?? hoverSelectors(sheet.cssRules);
-      if (sheet.href) hoverSelectorsOfSheet.set(sheet.href, known);
+      const key = `${sheet.href} ${sheet.cssRules.length}`;
+      const known = hoverSelectorsOfSheet.get(key) ?? hoverSelectors(sheet.cssRules);
+      if (sheet.href) hoverSelectorsOfSheet.set(key, known);
       selectors.push(...known);
     } catch {
       // A sheet from another origin cannot be read.
