@@ -35,9 +35,8 @@ def main() -> None:
     for name, episodes in runs.items():
         _row(name, episodes)
 
-    for name in ("hard-sft", "test-mode"):
-        keys = {episode.key for episode in runs[name]}
-        _row(f"final, on the episodes of {name}", (e for e in runs["final"] if e.key in keys))
+    keys = {episode.key for episode in runs["test-mode"]}
+    _row("final, on the episodes of test-mode", (e for e in runs["final"] if e.key in keys))
 
     # All that were collected, of which training drew a part.
     demos = read_examples(WORK / "data/demos.jsonl")

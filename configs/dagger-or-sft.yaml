@@ -1,6 +1,6 @@
-# Two ways to go on from the MiniWoB++ model, on four hard tasks. benchmarks/miniwob.sh runs each
-# without the other, and gives SFT as many tokens as DAgger spent.
-model: runs/miniwob/sft/model
+# Two ways to go on from the MiniWoB++ model's third phase, on four hard tasks. benchmarks/miniwob.sh
+# runs each without the other, and gives SFT as many tokens as DAgger spent.
+model: runs/miniwob/sft/phase-3/model
 out: runs/miniwob/hard
 prompt: {form: compact, show_url: false, max_tokens: 700}
 intents: false

@@ -13,13 +13,12 @@ sft:
     - {stages: operation, tokens: 10000, schedule: constant}
     # Equal tokens give many episodes of the short tasks, and keep the long ones from taking all.
     - {stages: complex, tokens: 150000, share: equal, schedule: constant}
-    # This first finds the tasks that the model still fails, and spends its tokens there.
-    - {stages: complex, tokens: 340000, share: failing}
-    # The weak tasks change as it learns, so each further phase looks for them again.
-    - {stages: complex, tokens: 230000, share: failing, learning_rate: 6.0e-4, schedule: constant}
-    - {stages: complex, tokens: 230000, share: failing, learning_rate: 6.0e-4, schedule: constant}
-    - {stages: complex, tokens: 240000, share: failing, learning_rate: 6.0e-4}
-  probe_episodes: 2
+    # Each of these first finds the tasks that the model still fails, and spends its tokens there.
+    - {stages: complex, tokens: 300000, share: failing, schedule: constant}
+    - {stages: complex, tokens: 240000, share: failing, learning_rate: 6.0e-4, schedule: constant}
+    - {stages: complex, tokens: 200000, share: failing, learning_rate: 6.0e-4, schedule: constant}
+    - {stages: complex, tokens: 300000, share: failing, learning_rate: 6.0e-4}
+  probe_episodes: 3
   learning_rate: 8.0e-4
   batch_size: 8
   micro_batch_size: 8
