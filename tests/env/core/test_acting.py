@@ -1,14 +1,12 @@
 """Each action must really take effect, on the kinds of page that defeat web agents."""
 
-from dataclasses import replace
-
 import pytest
+from support.one_page import one_page_suite
 from support.web import Reply
 
 from awg_env.actions import Click
 from awg_env.async_env import AsyncEnv
 from awg_env.env import WebEnv
-from awg_env.tasks import Score, Suite, Task
 
 CLICKABLE = {
     "listener": "<span id=t>Target</span><script>t.addEventListener('click', hit)</script>",
@@ -101,24 +99,8 @@ def test_hover_menus_are_found_again_in_later_pages_and_in_a_changed_style_sheet
     page = "<link rel=stylesheet href=/menus.css><p id=a>Shoes<p id=b>Hats"
     url = serve({"/": page, "/menus.css": sheet})
 
-    class Look(Task):
-        async def prepare(self, options):
-            return replace(options, renewable=renewable, allowed_origins=(url,))
-
-        async def setup(self, session):
-            await session.tab.goto(url)
-            return "Look."
-
-        async def score(self, session, ending):
-            return Score(False)
-
-    class Looks(Suite):
-        task_ids = ("look",)
-
-        def task(self, request):
-            return Look()
-
-    with WebEnv(AsyncEnv(Looks())) as env:
+    suite = one_page_suite(url, renewable=renewable, allowed_origins=(url,))
+    with WebEnv(AsyncEnv(suite)) as env:
 
         def operable():
             return [each["text"] for each in env.reset(seed=0)[1]["elements"].values()]

@@ -1,13 +1,11 @@
 """The virtual clock, in a task of a user's own."""
 
-from dataclasses import replace
-
 import pytest
+from support.one_page import one_page_suite
 from support.web import Reply
 
 from awg_env.async_env import AsyncEnv
 from awg_env.browser import run
-from awg_env.tasks import Score, Suite, Task
 
 PAGE = """<!DOCTYPE html><button onclick="load()" style="display:block">Load</button><p id=p></p>
     <p id=time></p><a href=/missing>Away</a><script>
@@ -22,25 +20,7 @@ PAGE = """<!DOCTYPE html><button onclick="load()" style="display:block">Load</bu
 @pytest.fixture
 def env(serve):
     url = serve({"/": PAGE, "/data": Reply(delay=0.3)})
-
-    class Timed(Task):
-        async def prepare(self, options):
-            return replace(options, virtual_clock=True)
-
-        async def setup(self, session):
-            await session.tab.goto(url)
-            return "Wait."
-
-        async def score(self, session, ending):
-            return Score(True)
-
-    class Own(Suite):
-        task_ids = ("timed",)
-
-        def task(self, request):
-            return Timed()
-
-    made = AsyncEnv(Own())
+    made = AsyncEnv(one_page_suite(url, virtual_clock=True))
     yield made
     run(made.close())
 

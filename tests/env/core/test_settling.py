@@ -1,13 +1,11 @@
 """The observation after an action includes what the action set going."""
 
-from dataclasses import replace
-
 import pytest
+from support.one_page import one_page_suite
 from support.web import NEVER, Reply
 
 from awg_env.async_env import AsyncEnv
 from awg_env.env import WebEnv
-from awg_env.tasks import Score, Suite, Task
 
 
 def test_an_autocomplete_after_a_debounce_and_a_request(visit):
@@ -66,24 +64,8 @@ def test_skipped_transitions_still_end_and_tell_the_page(serve, skip):
         style="transition:opacity .9s" ontransitionend="if (++ended < 8) style.opacity = 1 / (ended + 2);
         else innerText = 'Done'">Fading</p><script>ended = 0</script>"""
 
-    class Fade(Task):
-        async def prepare(self, options):
-            return replace(options, skip_animations=skip)
-
-        async def setup(self, session):
-            await session.tab.goto(serve({"/": page}))
-            return "Fade."
-
-        async def score(self, session, ending):
-            return Score(False)
-
-    class Fades(Suite):
-        task_ids = ("fade",)
-
-        def task(self, request):
-            return Fade()
-
-    with WebEnv(AsyncEnv(Fades())) as env:
+    suite = one_page_suite(serve({"/": page}), skip_animations=skip)
+    with WebEnv(AsyncEnv(suite)) as env:
         env.reset(seed=0)
         # Left to run, the eight transitions outlast the wait.
         assert ("Done" in env.step("click('A')")[0]["html"]) == skip

@@ -1,0 +1,28 @@
+"""A suite of a user's own, for tests of session options."""
+
+from dataclasses import replace
+
+from awg_env.tasks import Score, Suite, Task
+
+
+def one_page_suite(url, **changes):
+    """Its one task opens `url`, with `changes` made to the session's options."""
+
+    class Look(Task):
+        async def prepare(self, options):
+            return replace(options, **changes)
+
+        async def setup(self, session):
+            await session.tab.goto(url)
+            return "Look."
+
+        async def score(self, session, ending):
+            return Score(False)
+
+    class OnePage(Suite):
+        task_ids = ("look",)
+
+        def task(self, request):
+            return Look()
+
+    return OnePage()
