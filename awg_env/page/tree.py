@@ -4,6 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 
+PAGE_RULES = 2
+"""Numbers the rules by which a page is read and operated. Stored actions name elements by id, so
+runs and snapshots record it, and it goes up with any change to what an observation shows."""
+
 ID_COUNT = 26 + 26**2 + 26**3
 MAX_DEPTH = 100
 """Deeper elements are lifted to this level, so that every function of a tree may recurse."""
