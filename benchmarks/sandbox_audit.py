@@ -22,9 +22,8 @@ import awg_env
 from awg_env.async_env import AsyncEnv
 from awg_env.files import write_atomic
 from awg_env.seeds import FIRST_TRAINING_SEED
+from awg_env.tasks.judge import Answer, Change, Facts, Screen
 from awg_env.tasks.sandbox.catalogue import TEMPLATES, verdict
-from awg_env.tasks.sandbox.rewards import Change, Facts, Page
-from awg_env.tasks.sandbox.rewards.answers import Answer
 from awg_env.tasks.sandbox.world import world_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -58,7 +57,7 @@ class Plays:
             return None
         facts = data["facts"]
         facts["changes"] = tuple(Change(**change) for change in facts["changes"])
-        facts["pages"] = tuple(Page(**page) for page in facts["pages"])
+        facts["pages"] = tuple(Screen(**page) for page in facts["pages"])
         strayed = tuple(Change(**change) for change in data["strayed"])
         return Played(**data | {"facts": Facts(**facts), "strayed": strayed})
 

@@ -14,14 +14,12 @@ import httpx
 import awg_env
 from awg_agents.policies.solvers.sandbox import solver_for
 from awg_env.browser.process.runtime import run_async
+from awg_env.tasks.judge import Answer, Change, Facts, RowCondition
 from awg_env.tasks.sandbox import v0
 from awg_env.tasks.sandbox.addresses import EPISODE_HEADER
 from awg_env.tasks.sandbox.application import PASSWORD
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER
 from awg_env.tasks.sandbox.catalogue import TEMPLATES, verdict
-from awg_env.tasks.sandbox.rewards import Change, Facts
-from awg_env.tasks.sandbox.rewards.answers import Answer
-from awg_env.tasks.sandbox.rewards.rows import RowCondition
 from awg_env.tasks.sandbox.world import V0_WORLD, world_of
 
 V0, V1 = "AutoWeb-Sandbox-v0", "AutoWeb-Sandbox-v1"
@@ -121,9 +119,9 @@ def must_score_zero(played, others=()):
         yield from _near_misses(played)
 
     yield "stray", "a signature", goal, replace(facts, changes=played.strayed)
-    rows = {(change.table, change.id) for change in facts.changes}
+    rows = {(change.table, change.key) for change in facts.changes}
     for other in others:
-        extra = [c for c in _required(other) if (c.table, c.id) not in rows]
+        extra = [c for c in _required(other) if (c.table, c.key) not in rows]
         if other.world == played.world and extra and len(extra) == len(_required(other)):
             yield "stray", other.name, goal, replace(facts, changes=(*facts.changes, *extra))
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from awg_env.browser.session.login import LoginForm
+from awg_env.tasks.judge import Allowed
 from awg_env.tasks.sandbox.addresses import host_of
-from awg_env.tasks.sandbox.rewards import Allowed
 from awg_env.tasks.sitetask.sites import Account, Site
 
 PASSWORD = "sandbox-demo"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from types import ModuleType
 
+from awg_env.tasks.judge import Facts, Verdict, allowed, judge
 from awg_env.tasks.sandbox.addresses import FILES
 from awg_env.tasks.sandbox.apps import APPS
-from awg_env.tasks.sandbox.rewards import Facts, Verdict, allowed, judge
 from awg_env.tasks.sandbox.template import Goal, Template
 
 

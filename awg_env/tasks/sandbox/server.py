@@ -15,8 +15,8 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from awg_env.errors import EnvFault, require
+from awg_env.tasks.judge import Change
 from awg_env.tasks.sandbox.apps import APPS
-from awg_env.tasks.sandbox.rewards import Change
 from awg_env.tasks.sandbox.world import World
 
 _MODULES = ("cachetools", "django", "waitress", "whitenoise")
@@ -118,7 +118,7 @@ class Database:
 
     async def difference(self) -> tuple[Change, ...]:
         """The rows that differ from those of the pristine database."""
-        return tuple(Change(*fields) for fields in await self.server.ask("difference", self.key))
+        return tuple(Change(**fields) for fields in await self.server.ask("difference", self.key))
 
     async def drop(self) -> None:
         with suppress(EnvFault):

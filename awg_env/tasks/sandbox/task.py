@@ -11,11 +11,10 @@ from awg_env.browser.session.options import load_storage_state
 from awg_env.errors import ConfigError, EnvFault
 from awg_env.page import parse
 from awg_env.tasks.base import Attempt, Ending, Feedback, Score
+from awg_env.tasks.judge import Facts, Screen, Showing, Verdict
 from awg_env.tasks.sandbox.addresses import EPISODE_HEADER, host_of
 from awg_env.tasks.sandbox.apps import APPS
 from awg_env.tasks.sandbox.catalogue import verdict
-from awg_env.tasks.sandbox.rewards import Facts, Page, Verdict
-from awg_env.tasks.sandbox.rewards.conditions import Showing
 from awg_env.tasks.sandbox.server import Database, shared_server
 from awg_env.tasks.sandbox.template import NA_HINTS, Goal, language_of
 from awg_env.tasks.sandbox.world import NOW, World
@@ -83,7 +82,7 @@ class SandboxTask(SiteTask[Brief]):
         return [NA_HINTS[language_of(self.spec.intent)]]
 
     async def observed(self, session: Session, observation: Mapping[str, Any]) -> Feedback:
-        page = Page(observation["url"], parse(observation["html"]).text)
+        page = Screen(observation["url"], parse(observation["html"]).text)
         read = any(isinstance(c, Showing) and c.is_at(page) for c in self.goal.conditions)
         # An open dialog stops the page, which then cannot be read.
         document = await session.tab.content() if read and not session.dialogs.current else ""

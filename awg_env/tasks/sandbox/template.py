@@ -8,7 +8,8 @@ from random import Random
 from typing import Any, Literal, TypeVar
 
 from awg_env.tasks.base import Split
-from awg_env.tasks.sandbox.rewards import Allowed, Condition
+from awg_env.tasks.judge import Allowed, Condition, Facts, RowCondition, holds
+from awg_env.tasks.sandbox.addresses import FILES
 from awg_env.tasks.sandbox.world import World
 
 T = TypeVar("T")
@@ -131,6 +132,17 @@ def draw_evenly(rng: Random, items: Sequence[T], answer: Callable[[T], int]) -> 
     for item in items:
         having[answer(item)].append(item)
     return rng.choice(rng.choice([group for group in having.values() if len(group) > 2]))
+
+
+def uploaded(row: RowCondition, pattern: str, expected: list[str]) -> Condition:
+    """In the text of the file that a row's `file` column names, a pattern finds just these."""
+
+    def is_right(facts: Facts) -> bool:
+        names = [change.row["file"] for change in row.matches(facts)]
+        files = (c.row for c in facts.changes if c.table == FILES and c.row["name"] in names)
+        return any(sorted(re.findall(pattern, f["content"])) == sorted(expected) for f in files)
+
+    return holds(f"the uploaded file holds {', '.join(expected)}", is_right)
 
 
 def _name(draw: Draw) -> str:

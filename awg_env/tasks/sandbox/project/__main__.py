@@ -44,7 +44,7 @@ def main() -> None:
     commands: dict[str, Any] = {
         "port": lambda: server.effective_port,
         "open": episodes.open,
-        "difference": episodes.difference,
+        "difference": lambda key: list(map(vars, episodes.difference(key))),
         "close": episodes.close,
     }
     replying = threading.Lock()

@@ -13,8 +13,8 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import DEFAULT_DB_ALIAS, connections
 
+from awg_env.tasks.judge import Change, compare, read_table
 from awg_env.tasks.sandbox.project import clock
-from awg_env.tasks.sandbox.project.difference import compare, read_table
 from awg_env.tasks.sandbox.project.installed import INSTALLED
 from awg_env.tasks.sandbox.project.pristine import Pristine, pristine_of
 from awg_env.tasks.sandbox.project.responses import (
@@ -43,7 +43,7 @@ class WorkingCopy:
         self._pristine = pristine
         self._tables = pristine.table_names()
         self._written: set[str] = set()
-        self._changes: dict[str, list[list[Any]]] = {}
+        self._changes: dict[str, list[Change]] = {}
         self._state: object = pristine
         """Copies that share it have had the same writes."""
         self._committed: list[tuple[int, Write]] = []
@@ -95,7 +95,7 @@ class WorkingCopy:
                 (cursor.executemany if many else cursor.execute)(sql, values).fetchall()
         self.database.commit()
 
-    def difference(self) -> list[list[Any]]:
+    def difference(self) -> list[Change]:
         """Only the tables that were written since the last call are compared again."""
         with self.lock:
             while self.open and self._written:
@@ -121,7 +121,7 @@ class Episodes:
     def open(self, key: str, world: int) -> None:
         self._episodes[key] = WorkingCopy(pristine_of(World(world)))
 
-    def difference(self, key: str) -> list[list[Any]]:
+    def difference(self, key: str) -> list[Change]:
         episode = self._episodes.get(key)
         return episode.difference() if episode else []
 

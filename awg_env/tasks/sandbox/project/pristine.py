@@ -16,8 +16,8 @@ from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from filelock import FileLock
 
 from awg_env.files import cache_dir, replacing
+from awg_env.tasks.judge import Table, read_table
 from awg_env.tasks.sandbox.project import clock
-from awg_env.tasks.sandbox.project.difference import Row, read_table
 from awg_env.tasks.sandbox.project.installed import INSTALLED
 from awg_env.tasks.sandbox.world import NOW, World
 
@@ -43,7 +43,7 @@ class Pristine:
             self.rows.backup(database.connection)
         return database
 
-    def table(self, name: str) -> dict[Any, Row]:
+    def table(self, name: str) -> Table:
         with self._lock:
             return read_table(self.rows, name)
 

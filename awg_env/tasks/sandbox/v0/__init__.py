@@ -1,6 +1,6 @@
 """What `AutoWeb-Sandbox-v0` fixes: its applications, its templates and the one wording of each."""
 
-from awg_env.tasks.sandbox.rewards.answers import Impossible
+from awg_env.tasks.judge.answers import Impossible
 from awg_env.tasks.sandbox.template import Goal
 from awg_env.tasks.sandbox.v0.webarena import webarena_checks
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from awg_env.tasks.judge import Answer
 from awg_env.tasks.sandbox.apps.forum.world import BOARD_IDS, Topic, forum_in
 from awg_env.tasks.sandbox.apps.shop.world import (
     CUSTOMER,
@@ -22,7 +23,6 @@ from awg_env.tasks.sandbox.apps.shop.world import (
     category_path,
     shop_in,
 )
-from awg_env.tasks.sandbox.rewards.answers import Answer
 from awg_env.tasks.sandbox.template import Goal, Template
 from awg_env.tasks.sandbox.world import V0_WORLD
 

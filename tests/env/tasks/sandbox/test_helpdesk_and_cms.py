@@ -11,13 +11,13 @@ import httpx
 import lxml.html
 import pytest
 
+from awg_env.tasks.judge import Facts, Screen, answer
 from awg_env.tasks.sandbox.addresses import EPISODE_HEADER
 from awg_env.tasks.sandbox.application import PASSWORD
 from awg_env.tasks.sandbox.apps import APPS
 from awg_env.tasks.sandbox.apps.cms.world import SECTION_IDS, journal_in
 from awg_env.tasks.sandbox.apps.helpdesk.world import QUEUE_IDS, STATUS_IDS, helpdesk_in
 from awg_env.tasks.sandbox.catalogue import ENTRANCES, TEMPLATES, verdict
-from awg_env.tasks.sandbox.rewards import Facts, Page, answer
 from awg_env.tasks.sandbox.server import SharedServer
 from awg_env.tasks.sandbox.template import Goal
 from awg_env.tasks.sandbox.world import EVALUATION_WORLDS, NOW, TRAINING_WORLDS, world_of
@@ -37,7 +37,7 @@ class Visit:
         response = self.client.get(path)
         response.raise_for_status()
         document = lxml.html.fromstring(response.text, base_url=str(response.url))
-        self.pages.append(Page(str(response.url), document.text_content()))
+        self.pages.append(Screen(str(response.url), document.text_content()))
         return document
 
     def post(self, path, **fields):

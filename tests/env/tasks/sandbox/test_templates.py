@@ -8,11 +8,11 @@ import pytest
 
 from awg_env.errors import ConfigError
 from awg_env.seeds import FIRST_TRAINING_SEED
+from awg_env.tasks.judge import Facts
 from awg_env.tasks.sandbox import SandboxSuite, SandboxV1Suite
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
 from awg_env.tasks.sandbox.apps.shop.world import shop_in
 from awg_env.tasks.sandbox.catalogue import TEMPLATES, verdict
-from awg_env.tasks.sandbox.rewards import Facts
 from awg_env.tasks.sandbox.template import PARAMETER, language_of
 from awg_env.tasks.sandbox.world import EVALUATION_WORLDS, NOW, TRAINING_WORLDS, V0_WORLD, world_of
 from awg_env.tasks.sitetask.spec import parse_task

@@ -1,10 +1,10 @@
 """Wagtail: the shop's journal at cms.test, and its editor below /admin."""
 
 from awg_env.browser.session.login import Control, LoginForm
+from awg_env.tasks.judge import allowed
 from awg_env.tasks.sandbox.addresses import host_of
 from awg_env.tasks.sandbox.application import Application, Entrance
 from awg_env.tasks.sandbox.apps.cms.world import EDITOR
-from awg_env.tasks.sandbox.rewards import allowed
 
 HOST = host_of("cms")
 

@@ -1,9 +1,9 @@
 """django-helpdesk: the tickets of the shop's customers, at helpdesk.test."""
 
 from awg_env.browser.session.login import Control, LoginForm
+from awg_env.tasks.judge import allowed
 from awg_env.tasks.sandbox.application import Application, Entrance
 from awg_env.tasks.sandbox.apps.helpdesk.world import AGENT
-from awg_env.tasks.sandbox.rewards import allowed
 
 _FORM = LoginForm(
     path="/accounts/login/",

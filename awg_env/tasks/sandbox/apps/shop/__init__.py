@@ -1,9 +1,9 @@
 """django-oscar: the storefront at shop.test, and the staff dashboard at admin.test."""
 
 from awg_env.browser.session.login import Control, LoginForm
+from awg_env.tasks.judge import allowed
 from awg_env.tasks.sandbox.application import Application, Entrance
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER, MANAGER
-from awg_env.tasks.sandbox.rewards import allowed
 
 _SHOP_FORM = LoginForm(
     path="/accounts/login/",

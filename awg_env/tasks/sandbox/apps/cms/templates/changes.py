@@ -4,6 +4,14 @@ from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
 
+from awg_env.tasks.judge import (
+    added,
+    allowed,
+    changed,
+    impossible,
+    removed,
+    saw,
+)
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.cms.templates.checks import (
     PAGES,
@@ -17,16 +25,7 @@ from awg_env.tasks.sandbox.apps.cms.world import (
     Article,
     journal_in,
 )
-from awg_env.tasks.sandbox.rewards import (
-    added,
-    allowed,
-    changed,
-    impossible,
-    removed,
-    saw,
-    uploaded,
-)
-from awg_env.tasks.sandbox.template import Given, Goal, impossible_twin, template
+from awg_env.tasks.sandbox.template import Given, Goal, impossible_twin, template, uploaded
 from awg_env.tasks.sandbox.world import NOW, World
 
 _OCCASIONS = ("after work", "at dawn", "by the river", "in the barn", "over lunch", "revisited")

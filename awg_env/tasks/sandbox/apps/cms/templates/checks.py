@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from awg_env.tasks.judge import Allowed, Condition, Test, added, allowed, changed, where
 from awg_env.tasks.sandbox.apps.cms.world import Article, Event
-from awg_env.tasks.sandbox.rewards import Allowed, Condition, added, allowed, changed, where
-from awg_env.tasks.sandbox.rewards.values import Test
 
 PAGES = "wagtailcore_page"
 

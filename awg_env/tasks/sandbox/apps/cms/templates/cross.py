@@ -2,12 +2,12 @@
 
 from random import Random
 
+from awg_env.tasks.judge import changed
 from awg_env.tasks.sandbox.apps.cms.templates.checks import published
 from awg_env.tasks.sandbox.apps.cms.world import journal_in
 from awg_env.tasks.sandbox.apps.forum.templates.checks import replied
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
 from awg_env.tasks.sandbox.apps.shop.templates.checks import in_basket
-from awg_env.tasks.sandbox.rewards import changed
 from awg_env.tasks.sandbox.template import Goal, template
 from awg_env.tasks.sandbox.world import World
 

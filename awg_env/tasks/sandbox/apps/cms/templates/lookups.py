@@ -3,10 +3,10 @@
 from datetime import timedelta
 from random import Random
 
+from awg_env.tasks.judge import answer
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.cms.world import SESSIONS, Event, journal_in
 from awg_env.tasks.sandbox.apps.shop.world import shop_in
-from awg_env.tasks.sandbox.rewards import answer
 from awg_env.tasks.sandbox.template import Goal, template
 from awg_env.tasks.sandbox.world import World
 

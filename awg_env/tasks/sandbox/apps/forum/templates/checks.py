@@ -3,10 +3,9 @@
 import re
 from decimal import Decimal
 
+from awg_env.tasks.judge import Condition, RowCondition, added, impossible, saw, where
 from awg_env.tasks.sandbox.apps.forum.world import BOARD_IDS, Forum, Topic
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER
-from awg_env.tasks.sandbox.rewards import Condition, added, impossible, saw, where
-from awg_env.tasks.sandbox.rewards.rows import RowCondition
 
 POSTS = "forum_conversation_post"
 TOPICS = "forum_conversation_topic"

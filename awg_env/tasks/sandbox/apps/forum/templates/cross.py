@@ -2,11 +2,11 @@
 
 from random import Random
 
+from awg_env.tasks.judge import added
 from awg_env.tasks.sandbox.apps.forum.templates import checks
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
 from awg_env.tasks.sandbox.apps.shop.templates.checks import has_status, in_basket
 from awg_env.tasks.sandbox.apps.shop.world import MY_BASKET, shop_in
-from awg_env.tasks.sandbox.rewards import added
 from awg_env.tasks.sandbox.template import Goal, template
 from awg_env.tasks.sandbox.world import World
 

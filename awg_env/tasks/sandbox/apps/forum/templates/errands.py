@@ -2,11 +2,11 @@
 
 from random import Random
 
+from awg_env.tasks.judge import added, allowed, answer
 from awg_env.tasks.sandbox.apps.forum.templates import checks
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
 from awg_env.tasks.sandbox.apps.shop.templates import checks as shop_checks
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER, WISH_LISTS, shop_in
-from awg_env.tasks.sandbox.rewards import added, allowed, answer
 from awg_env.tasks.sandbox.template import Goal, draw_until, template
 from awg_env.tasks.sandbox.world import World
 

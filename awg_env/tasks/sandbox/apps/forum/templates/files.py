@@ -2,14 +2,13 @@
 
 from random import Random
 
+from awg_env.tasks.judge import Condition, RowCondition, added
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.forum.templates import checks
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
 from awg_env.tasks.sandbox.apps.shop.templates.checks import new_range, period_with
 from awg_env.tasks.sandbox.apps.shop.world import ORDER_PIPELINE, shop_in
-from awg_env.tasks.sandbox.rewards import Condition, added, uploaded
-from awg_env.tasks.sandbox.rewards.rows import RowCondition
-from awg_env.tasks.sandbox.template import Given, Goal, template
+from awg_env.tasks.sandbox.template import Given, Goal, template, uploaded
 from awg_env.tasks.sandbox.world import World
 
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from random import Random
 
+from awg_env.tasks.judge import allowed, answer, removed, showing
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.forum.templates import checks
 from awg_env.tasks.sandbox.apps.forum.world import SECTIONS, Topic, forum_in
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER, shop_in
-from awg_env.tasks.sandbox.rewards import allowed, answer, removed, showing
 from awg_env.tasks.sandbox.template import Goal, draw_evenly, impossible_twin, template
 from awg_env.tasks.sandbox.world import World
 

@@ -2,11 +2,11 @@
 
 from random import Random
 
+from awg_env.tasks.judge import allowed, answer, changed
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.forum.templates import checks
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER, shop_in
-from awg_env.tasks.sandbox.rewards import allowed, answer, changed
 from awg_env.tasks.sandbox.template import Goal, draw_until, template
 from awg_env.tasks.sandbox.world import World
 

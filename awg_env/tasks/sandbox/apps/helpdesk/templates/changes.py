@@ -5,6 +5,7 @@ import json
 from datetime import timedelta
 from random import Random
 
+from awg_env.tasks.judge import added, changed, impossible, saw, where
 from awg_env.tasks.sandbox.apps.helpdesk.templates.checks import (
     commented,
     moved_to,
@@ -24,7 +25,6 @@ from awg_env.tasks.sandbox.apps.helpdesk.world import (
     helpdesk_in,
 )
 from awg_env.tasks.sandbox.apps.shop.world import shop_in
-from awg_env.tasks.sandbox.rewards import added, changed, impossible, saw, where
 from awg_env.tasks.sandbox.template import Goal, impossible_twin, template
 from awg_env.tasks.sandbox.world import World
 

@@ -4,9 +4,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from awg_env.tasks.judge import Allowed, Condition, RowCondition, added, allowed, changed, where
 from awg_env.tasks.sandbox.apps.helpdesk.world import PRIORITIES, STATUS_IDS, Ticket
-from awg_env.tasks.sandbox.rewards import Allowed, Condition, added, allowed, changed, where
-from awg_env.tasks.sandbox.rewards.rows import RowCondition
 
 TICKETS = "helpdesk_ticket"
 FOLLOWUPS = "helpdesk_followup"

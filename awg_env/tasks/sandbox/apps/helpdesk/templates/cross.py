@@ -3,6 +3,7 @@
 from datetime import timedelta
 from random import Random
 
+from awg_env.tasks.judge import added, answer, changed, impossible, saw
 from awg_env.tasks.sandbox.apps.cms.templates.checks import published
 from awg_env.tasks.sandbox.apps.cms.world import journal_in
 from awg_env.tasks.sandbox.apps.forum.world import forum_in
@@ -17,8 +18,7 @@ from awg_env.tasks.sandbox.apps.helpdesk.templates.checks import (
 from awg_env.tasks.sandbox.apps.helpdesk.world import PRIORITIES, QUEUE_IDS, Ticket, helpdesk_in
 from awg_env.tasks.sandbox.apps.shop.templates.checks import ORDER_LIST, has_status
 from awg_env.tasks.sandbox.apps.shop.world import Order, shop_in
-from awg_env.tasks.sandbox.rewards import added, answer, changed, impossible, saw, uploaded
-from awg_env.tasks.sandbox.template import Goal, impossible_twin, template
+from awg_env.tasks.sandbox.template import Goal, impossible_twin, template, uploaded
 from awg_env.tasks.sandbox.world import World
 
 

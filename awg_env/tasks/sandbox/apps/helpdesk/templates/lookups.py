@@ -5,10 +5,10 @@ from collections.abc import Callable, Hashable, Iterable
 from datetime import timedelta
 from random import Random
 
+from awg_env.tasks.judge import answer, impossible, saw
 from awg_env.tasks.sandbox.apps.helpdesk.templates.checks import place_of
 from awg_env.tasks.sandbox.apps.helpdesk.world import QUEUES, Ticket, helpdesk_in
 from awg_env.tasks.sandbox.apps.shop.world import Person
-from awg_env.tasks.sandbox.rewards import answer, impossible, saw
 from awg_env.tasks.sandbox.template import Goal, impossible_twin, template
 from awg_env.tasks.sandbox.world import NOW, World
 

@@ -6,6 +6,18 @@ from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
 
+from awg_env.tasks.judge import (
+    Allowed,
+    Condition,
+    RowCondition,
+    Screen,
+    added,
+    allowed,
+    changed,
+    impossible,
+    saw,
+    where,
+)
 from awg_env.tasks.sandbox.apps.shop.world import (
     CUSTOMER,
     MY_BASKET,
@@ -16,18 +28,6 @@ from awg_env.tasks.sandbox.apps.shop.world import (
     Product,
     Shop,
 )
-from awg_env.tasks.sandbox.rewards import (
-    Allowed,
-    Condition,
-    Page,
-    added,
-    allowed,
-    changed,
-    impossible,
-    saw,
-    where,
-)
-from awg_env.tasks.sandbox.rewards.rows import RowCondition
 from awg_env.tasks.sandbox.world import NOW
 
 Parts = list[Condition | Allowed]
@@ -110,7 +110,7 @@ def sold_out(product: Product) -> Condition:
 def not_listed(shop: Shop, title: str) -> Condition:
     """A search that would have found the product, with so few results that all were in view."""
 
-    def rules_it_out(page: Page) -> bool:
+    def rules_it_out(page: Screen) -> bool:
         typed = re.findall(r"\w+", page.query.get("q", "").lower())
 
         def finds(name: str) -> bool:

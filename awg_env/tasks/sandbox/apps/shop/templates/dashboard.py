@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import date
 from random import Random
 
+from awg_env.tasks.judge import Screen, answer, changed, impossible, prose, saw, showing
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.shop.templates import checks
 from awg_env.tasks.sandbox.apps.shop.world import (
@@ -14,7 +15,6 @@ from awg_env.tasks.sandbox.apps.shop.world import (
     Order,
     shop_in,
 )
-from awg_env.tasks.sandbox.rewards import Page, answer, changed, impossible, prose, saw, showing
 from awg_env.tasks.sandbox.template import Goal, draw_evenly, draw_until, impossible_twin, template
 from awg_env.tasks.sandbox.world import World
 
@@ -49,7 +49,7 @@ def admin_order_email_unknown(world: World, rng: Random) -> Goal:
     if not world.is_v0:
         number = next(n for n in rng.sample(ORDER_NUMBERS, len(taken) + 1) if n not in taken)
 
-    def searched(page: Page) -> bool:
+    def searched(page: Screen) -> bool:
         filters = {name: value for name, value in page.query.items() if name != "response_format"}
         return filters == {"order_number": str(number)}
 

@@ -2,11 +2,11 @@
 
 from random import Random
 
+from awg_env.tasks.judge import answer, changed
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.shop.templates import checks
 from awg_env.tasks.sandbox.apps.shop.templates.dashboard import NOTES, REJECTED
 from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER, ORDER_PIPELINE, Order, Shop, shop_in
-from awg_env.tasks.sandbox.rewards import answer, changed
 from awg_env.tasks.sandbox.template import Goal, draw_until, impossible_twin, template
 from awg_env.tasks.sandbox.world import World
 

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from awg_env.tasks.judge import Facts, added, allowed, answer, holds
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.shop.templates import checks
 from awg_env.tasks.sandbox.apps.shop.world import (
@@ -11,7 +12,6 @@ from awg_env.tasks.sandbox.apps.shop.world import (
     make_address,
     shop_in,
 )
-from awg_env.tasks.sandbox.rewards import Facts, added, allowed, answer, holds
 from awg_env.tasks.sandbox.template import Goal, draw_until, template
 from awg_env.tasks.sandbox.world import World
 
@@ -197,7 +197,7 @@ def shop_move_wish(world: World, rng: Random) -> Goal:
     def moved(facts: Facts) -> bool:
         lines = [change for change in facts.changes if change.table == "wishlists_line"]
         now = [(c.after["wishlist_id"], c.after["quantity"]) for c in lines if c.after]
-        return wish.id in (c.id for c in lines) and now == [(checks.wish_list_id(name), 1)]
+        return wish.id in (c.key for c in lines) and now == [(checks.wish_list_id(name), 1)]
 
     return Goal(
         holds(f"the {wish.product} is on {name} alone", moved),

@@ -7,6 +7,7 @@ from random import Random
 from statistics import mean
 from typing import Any
 
+from awg_env.tasks.judge import added, answer, showing
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.apps.shop.templates import checks
 from awg_env.tasks.sandbox.apps.shop.world import (
@@ -20,7 +21,6 @@ from awg_env.tasks.sandbox.apps.shop.world import (
     make_address,
     shop_in,
 )
-from awg_env.tasks.sandbox.rewards import added, answer, showing
 from awg_env.tasks.sandbox.template import Goal, impossible_twin, template
 from awg_env.tasks.sandbox.world import World
 

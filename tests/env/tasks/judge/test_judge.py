@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import pytest
 
-from awg_env.tasks.sandbox.rewards import (
+from awg_env.tasks.judge import (
     Change,
     Facts,
-    Page,
+    Screen,
     added,
     allowed,
     answer,
@@ -135,10 +135,10 @@ def test_a_removal_is_of_that_row_alone():
 
 def test_na_needs_evidence_and_an_untouched_site_and_never_passes_a_possible_task():
     conditions = [impossible(saw("shop.test/lamp/", "Unavailable"))]
-    seen = (Page("http://shop.test/lamp/", "£3 Unavailable"), Page("http://shop.test/", ""))
+    seen = (Screen("http://shop.test/lamp/", "£3 Unavailable"), Screen("http://shop.test/", ""))
     assert judge(conditions, [], Facts((), "n/a.", seen)).success
     for facts in (
-        Facts((), "N/A", (Page("http://shop.test/jug/?shop.test/lamp/", "Unavailable"),)),
+        Facts((), "N/A", (Screen("http://shop.test/jug/?shop.test/lamp/", "Unavailable"),)),
         Facts((), None, seen),
         Facts(DONE, "N/A", seen),
     ):
@@ -148,7 +148,7 @@ def test_na_needs_evidence_and_an_untouched_site_and_never_passes_a_possible_tas
 
 def test_navigation_is_judged_by_the_last_page():
     conditions = [showing("shop.test/list/", "//li", ["a", "b"])]
-    pages = (Page("http://shop.test/list/?sort=up&sort=down", ""),)
+    pages = (Screen("http://shop.test/list/?sort=up&sort=down", ""),)
     assert judge(conditions, [], Facts(pages=pages, document="<li>A<li> b")).success
     assert not judge(conditions, [], Facts(pages=pages, document="<li>b<li>a")).success
     assert pages[0].query == {"sort": "down"}

@@ -1,15 +1,45 @@
-"""What a condition is, and those on the pages that an episode showed."""
+"""The facts of an episode, what a condition on them is, and those on the pages that it showed."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 import lxml.html
 
-from awg_env.tasks.sandbox.rewards.facts import Facts, Page
-from awg_env.tasks.sandbox.rewards.values import plain
+from awg_env.tasks.judge.changes import Change
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What one observation showed: an address, and the text in the viewport."""
+
+    url: str
+    text: str
+
+    @property
+    def place(self) -> str:
+        """The host and the path, as in `shop.test/basket/`."""
+        parts = urlsplit(self.url)
+        return parts.netloc + parts.path
+
+    @property
+    def query(self) -> dict[str, str]:
+        """Of a name that is given twice the last value counts, as it does for the sites."""
+        pairs = dict(parse_qsl(urlsplit(self.url).query, keep_blank_values=True))
+        return {name: value for name, value in pairs.items() if value}
+
+
+@dataclass(frozen=True)
+class Facts:
+    changes: tuple[Change, ...] = ()
+    answer: str | None = None
+    pages: tuple[Screen, ...] = ()
+    """One for each observation so far."""
+    document: str = ""
+    """The whole HTML of the last page, if a condition reads it."""
 
 
 class Condition(ABC):
@@ -37,7 +67,7 @@ def holds(description: str, test: Callable[[Facts], object]) -> Condition:
     return Holds(description, test)
 
 
-def saw(place: str, *words: str, when: Callable[[Page], object] = bool) -> Condition:
+def saw(place: str, *words: str, when: Callable[[Screen], object] = bool) -> Condition:
     """Some observation showed all these words, on a page of this place.
 
     Args:
@@ -46,7 +76,7 @@ def saw(place: str, *words: str, when: Callable[[Page], object] = bool) -> Condi
         when: A further test of the page, such as one of its query.
     """
 
-    def shows(page: Page) -> bool:
+    def shows(page: Screen) -> bool:
         there = re.fullmatch(place, page.place) and when(page)
         return bool(there) and all(plain(each) in plain(page.text) for each in words)
 
@@ -60,7 +90,7 @@ class Showing(Condition):
     xpath: str
     values: tuple[str, ...]
 
-    def is_at(self, page: Page) -> bool:
+    def is_at(self, page: Screen) -> bool:
         return bool(re.fullmatch(self.place, page.place))
 
     def failure(self, facts: Facts) -> str:
@@ -76,6 +106,11 @@ class Showing(Condition):
 def showing(place: str, xpath: str, values: Iterable[object]) -> Condition:
     """The last page is at this place, and an XPath finds exactly these texts in it, in order."""
     return Showing(place, xpath, tuple(map(str, values)))
+
+
+def plain(text: object) -> str:
+    """Without differences of case and spacing."""
+    return " ".join(str(text).split()).casefold()
 
 
 def _listed(values: Iterable[str]) -> str:

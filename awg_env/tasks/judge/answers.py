@@ -9,9 +9,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
 
-from awg_env.tasks.sandbox.rewards.conditions import Condition
-from awg_env.tasks.sandbox.rewards.facts import Facts
-from awg_env.tasks.sandbox.rewards.values import plain
+from awg_env.tasks.judge.conditions import Condition, Facts, plain
 
 MAX_ANSWER_CHARS = 2000
 

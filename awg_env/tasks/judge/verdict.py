@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from awg_env.tasks.sandbox.rewards.answers import Impossible, gives_up
-from awg_env.tasks.sandbox.rewards.conditions import Condition
-from awg_env.tasks.sandbox.rewards.facts import Change, Facts
-from awg_env.tasks.sandbox.rewards.rows import Allowed, RowCondition
+from awg_env.tasks.judge.answers import Impossible, gives_up
+from awg_env.tasks.judge.changes import Change
+from awg_env.tasks.judge.conditions import Condition, Facts
+from awg_env.tasks.judge.rows import Allowed, RowCondition
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def judge(conditions: Sequence[Condition], allowances: Sequence[Allowed], facts:
         if left:
             columns = f" in {', '.join(sorted(left))}" if change.verb == "changed" else ""
             return Verdict(
-                0, f"Stray change: {change.table} {change.id} was {change.verb}{columns}."
+                0, f"Stray change: {change.table} {change.key} was {change.verb}{columns}."
             )
     # Otherwise an agent would do what it can and then always answer N/A, to be right either way.
     if gives_up(facts) and not any(isinstance(each, Impossible) for each in conditions):

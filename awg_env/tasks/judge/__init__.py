@@ -1,0 +1,46 @@
+"""Judging an episode: a pure function of its database's difference, its answer and its pages."""
+
+from awg_env.tasks.judge.answers import Answer, answer, impossible
+from awg_env.tasks.judge.changes import Change, Row, Table, compare, read_table
+from awg_env.tasks.judge.conditions import Condition, Facts, Screen, Showing, holds, saw, showing
+from awg_env.tasks.judge.rows import (
+    Allowed,
+    RowCondition,
+    Test,
+    added,
+    allowed,
+    changed,
+    prose,
+    removed,
+    where,
+)
+from awg_env.tasks.judge.verdict import Verdict, judge
+
+__all__ = [
+    "Allowed",
+    "Answer",
+    "Change",
+    "Condition",
+    "Facts",
+    "Row",
+    "RowCondition",
+    "Screen",
+    "Showing",
+    "Table",
+    "Test",
+    "Verdict",
+    "added",
+    "allowed",
+    "answer",
+    "changed",
+    "compare",
+    "holds",
+    "impossible",
+    "judge",
+    "prose",
+    "read_table",
+    "removed",
+    "saw",
+    "showing",
+    "where",
+]
