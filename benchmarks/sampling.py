@@ -11,8 +11,8 @@ from collections.abc import Callable
 import torch
 
 from awg_agents.models import Sampling
-from awg_agents.models.local.decoding import Request
-from awg_agents.models.local.model import LocalModel
+from awg_agents.models.decoding import Request
+from awg_agents.models.local import LocalModel
 from awg_agents.prompt import build_prompt
 from awg_env.page import element_id
 

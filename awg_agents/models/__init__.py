@@ -55,7 +55,7 @@ def load_model(
             flag = "--base-url" if base_url else "--extra-body"
             raise ConfigError(f"hf: runs a model here, and {flag} is for openai:{model}.")
         require_training_extra()
-        from awg_agents.models.local.model import LocalModel
+        from awg_agents.models.local import LocalModel
 
         return LocalModel.load(
             model or DEFAULT_MODEL,

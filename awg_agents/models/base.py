@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 from awg_env.errors import AwgError, ConfigError
 
 if TYPE_CHECKING:
-    from awg_agents.models.local.grammar import ActionGrammar
+    from awg_agents.models.grammar import ActionGrammar
     from awg_agents.prompt import Message, PromptRecord
 
 DEFAULT_MODEL = "zai-org/chatglm3-6b"

@@ -25,7 +25,7 @@ from transformers.models.auto.modeling_auto import (
 from transformers.utils import logging as transformers_logging
 from transformers.utils.hub import cached_file
 
-from awg_agents.models.chatglm import weights as chatglm
+from awg_agents.models import chatglm
 from awg_agents.prompt import RECORD_FILE, PromptRecord
 from awg_env.errors import AwgError, ConfigError, require
 from awg_env.files import read_json

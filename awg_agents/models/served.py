@@ -17,8 +17,8 @@ from PIL import Image
 from awg_agents.models.base import Completion, ContextOverflow, ModelUnavailable, Sampling, Tools
 from awg_agents.prompt import RECORD_FILE, Message, PromptRecord
 from awg_agents.support.concurrency import run
+from awg_env.chat import with_image
 from awg_env.chat.client import ChatClient, estimate_tokens
-from awg_env.chat.parts import with_image
 from awg_env.chat.replies import ChatError, PromptTooLong, Rejected
 from awg_env.errors import ConfigError
 

@@ -26,11 +26,11 @@ from awg_env.actions import tool_schemas
 from awg_env.actions.definitions import actions_in
 from awg_env.actions.parsing import read_action
 from awg_env.actions.reasoning import has_reasoning
-from awg_env.chat.parts import with_image
+from awg_env.chat import with_image
 from awg_env.errors import ConfigError
 
 if TYPE_CHECKING:
-    from awg_agents.models.local.grammar import ActionGrammar
+    from awg_agents.models.grammar import ActionGrammar
 
 __all__ = ["LanguagePolicy"]
 
@@ -126,7 +126,7 @@ class LanguagePolicy:
         """What the replies to this observation are held to. None without `constrain`."""
         if not self.options.constrain:
             return None
-        from awg_agents.models.local.grammar import ActionGrammar
+        from awg_agents.models.grammar import ActionGrammar
 
         history = observation.get("history", "")
         return ActionGrammar(observation["html"], self.options.action_set, history)

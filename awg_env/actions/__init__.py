@@ -24,9 +24,10 @@ from awg_env.actions.definitions import (
     UserInput,
     Wait,
     action_help,
+    tool_reply,
+    tool_schemas,
 )
 from awg_env.actions.parsing import parse_action
-from awg_env.actions.tools import tool_reply, tool_schemas
 
 __all__ = [
     "ACTION_SETS",

@@ -7,8 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from awg_env.actions import reasoning
-from awg_env.actions.arguments import ArgumentReader, Arguments, Value, well_formed
-from awg_env.actions.binding import bind, parameter_names
+from awg_env.actions.arguments import (
+    ArgumentReader,
+    Arguments,
+    Value,
+    bind,
+    parameter_names,
+    well_formed,
+)
 from awg_env.actions.definitions import ACTION_SETS, Action, actions_in
 from awg_env.errors import ActionError
 

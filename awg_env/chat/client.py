@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import openai
 
-from awg_env.chat.parts import for_server, parts_of
+from awg_env.chat import for_server, parts_of
 from awg_env.chat.replies import ChatError, Choice, PromptTooLong, Rejected, read_choices
 from awg_env.errors import ConfigError, unknown_name
 

@@ -8,9 +8,9 @@ from support.tiny_models import write_chatglm
 from transformers import AutoModelForCausalLM, AutoTokenizer, GlmForCausalLM
 
 from awg_agents.cli.convert import convert
+from awg_agents.models import chatglm
 from awg_agents.models.chat import ChatEncoder
-from awg_agents.models.chatglm import weights as chatglm
-from awg_agents.models.chatglm.tokenizer import build_tokenizer, stop_ids
+from awg_agents.models.chatglm import build_tokenizer, stop_ids
 from awg_agents.models.checkpoint import Checkpoint
 from awg_env.errors import ConfigError
 

@@ -11,10 +11,10 @@ from support.tiny_models import SMOL, write_chatglm
 from awg_agents.models import ContextOverflow, ModelUnavailable, Sampling, load_model
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint, choose_device, choose_dtype
-from awg_agents.models.local.decoding import Request
-from awg_agents.models.local.grammar import ActionGrammar
-from awg_agents.models.local.model import LocalModel
-from awg_agents.models.local.prefill import Prefiller
+from awg_agents.models.decoding import Request
+from awg_agents.models.grammar import ActionGrammar
+from awg_agents.models.local import LocalModel
+from awg_agents.models.prefill import Prefiller
 from awg_agents.policies import PolicyOptions, PolicyUnavailable
 from awg_agents.policies.language import LanguagePolicy
 from awg_env.actions import parse_action

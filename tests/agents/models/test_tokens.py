@@ -11,10 +11,9 @@ from support.tiny_models import SMOL, write_chatglm
 from awg_agents.models import Sampling
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint
-from awg_agents.models.local.decoding import Decoder, Request, _Row
-from awg_agents.models.local.grammar import ActionGrammar
-from awg_agents.models.local.masks import TokenMasks
-from awg_agents.models.local.model import LocalModel
+from awg_agents.models.decoding import Decoder, Request, _Row
+from awg_agents.models.grammar import ActionGrammar, TokenMasks
+from awg_agents.models.local import LocalModel
 from awg_agents.policies import PolicyOptions, load_policy
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.policies.loading import describe_policy

@@ -12,7 +12,7 @@ from PIL import Image
 from support.chat_server import ReasoningServer
 from support.tiny_models import write_chatglm, write_vision_model
 
-from awg_agents.models.local.model import LocalModel
+from awg_agents.models.local import LocalModel
 from awg_agents.policies import PolicyOptions, load_policy
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.policies.loading import describe_policy

@@ -5,7 +5,7 @@ import pytest
 
 from awg_env import ActionError
 from awg_env.actions import ACTION_SETS, parse_action, tool_reply, tool_schemas
-from awg_env.actions.tools import tool_call
+from awg_env.actions.definitions import tool_call
 
 SAMPLES = {"string": "B", "integer": 2, "number": 1.5, "boolean": True}
 

@@ -14,15 +14,14 @@ from typing import Any
 import torch
 
 from awg_agents.models.base import Completion, ContextOverflow, ModelUnavailable, Sampling, Tools
-from awg_agents.models.chat import ChatEncoder
+from awg_agents.models.chat import ChatEncoder, VisionEncoder
 from awg_agents.models.checkpoint import (
     Checkpoint,
     choose_device,
     choose_dtype,
     disable_cudnn_attention,
 )
-from awg_agents.models.local.decoding import Decoder, Request
-from awg_agents.models.local.vision import VisionEncoder
+from awg_agents.models.decoding import Decoder, Request
 from awg_agents.prompt import Message, PromptRecord
 from awg_env.errors import ConfigError
 

@@ -16,8 +16,8 @@ import torch
 
 from awg_agents.models.base import Completion, ModelUnavailable, Sampling
 from awg_agents.models.chat import ChatEncoder
-from awg_agents.models.local.masks import TokenMasks
-from awg_agents.models.local.prefill import Prefilled, Prefiller
+from awg_agents.models.grammar import TokenMasks
+from awg_agents.models.prefill import Prefilled, Prefiller
 from awg_env.actions.reasoning import has_reasoning
 
 T = TypeVar("T")

@@ -1,1 +1,0 @@
-"""ChatGLM3 checkpoints in transformers' own classes, with no remote code."""

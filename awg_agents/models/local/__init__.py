@@ -1,1 +1,0 @@
-"""Hugging Face models that run in this process."""
