@@ -25,7 +25,7 @@ def convert(
     from awg_agents.models import require_training_extra
 
     require_training_extra()
-    from awg_agents.models.chatglm import weights as chatglm
+    from awg_agents.models import chatglm
     from awg_agents.models.checkpoint import Checkpoint
 
     checkpoint = Checkpoint.find(source.removeprefix("hf:"))

@@ -13,10 +13,9 @@ from awg_agents.evaluate.folder import EPISODES, Run
 from awg_agents.prompt import Message, PromptRecord
 from awg_agents.support.storage.writing import write_outputs, writing
 from awg_agents.trajectory import Episode, Outcome, Step
-from awg_env.actions.definitions import WIDEST_SET
+from awg_env.actions.definitions import WIDEST_SET, tool_call
 from awg_env.actions.parsing import read_action, read_comment
-from awg_env.actions.tools import tool_call
-from awg_env.chat.parts import defuse, parts_of, with_texts
+from awg_env.chat import defuse, parts_of, with_texts
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, validate, write_atomic
 

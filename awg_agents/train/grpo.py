@@ -12,7 +12,7 @@ from datasets import Dataset
 from trl.models.utils import unwrap_model_for_generation
 
 from awg_agents.models import Completion
-from awg_agents.models.local.model import LocalModel
+from awg_agents.models.local import LocalModel
 from awg_agents.policies.base import PolicyOptions
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.prompt import PromptRecord

@@ -10,9 +10,8 @@ from typing import Any
 from awg_agents.data.demos.mistakes import MARK, WithMistakes
 from awg_agents.data.format import identity
 from awg_agents.data.format.example import Example, Location, Origin, detect_language
-from awg_agents.policies.arguments import without_secrets
 from awg_agents.policies.base import Policy, PolicyOptions
-from awg_agents.policies.loading import policy_name
+from awg_agents.policies.loading import policy_name, without_secrets
 from awg_agents.prompt import PromptRecord
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution, Job, Rollout
 from awg_agents.rollout.training import for_training

@@ -21,8 +21,7 @@ from accelerate.utils import gather_object
 from peft.tuners.lora import LoraLayer
 
 from awg_agents.models.chat import ChatEncoder
-from awg_agents.models.local.grammar import ActionGrammar
-from awg_agents.models.local.masks import TokenMasks
+from awg_agents.models.grammar import ActionGrammar, TokenMasks
 from awg_agents.policies.base import Reply
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.rollout import Job, Rollout

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from awg_agents.data import Example
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint
-from awg_agents.models.local.model import context_length
+from awg_agents.models.local import context_length
 from awg_agents.prompt.building import shows_element
 from awg_agents.train.config import TrainConfig
 from awg_env.errors import ConfigError

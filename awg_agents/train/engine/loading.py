@@ -11,7 +11,7 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from awg_agents.data.format.identity import digest
-from awg_agents.models.chatglm import weights as chatglm
+from awg_agents.models import chatglm
 from awg_agents.models.checkpoint import Checkpoint, choose_device, choose_dtype
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import Hardware, Lora, TrainConfig

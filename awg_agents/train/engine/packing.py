@@ -16,7 +16,7 @@ import torch
 from torch.nn.functional import cross_entropy, scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from awg_agents.models.local.prefill import shared_length
+from awg_agents.models.prefill import shared_length
 
 if TYPE_CHECKING:
     from awg_agents.train.engine.encoding import Item

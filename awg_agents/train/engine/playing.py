@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from statistics import fmean
 
-from awg_agents.models.local.prefill import shared_length
+from awg_agents.models.prefill import shared_length
 from awg_agents.train.engine.reporting import say
 from awg_agents.trajectory import Episode
 from awg_env.tasks import Suite

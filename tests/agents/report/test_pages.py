@@ -17,7 +17,7 @@ from awg_agents.report import build_leaderboard, to_html, viewer, write_viewer
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions import tool_schemas
 from awg_env.browser import Session, SessionOptions, run
-from awg_env.chat.parts import with_image
+from awg_env.chat import with_image
 from awg_env.errors import ConfigError
 from awg_env.observation.fields import TEXT_KEYS
 

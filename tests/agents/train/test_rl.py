@@ -15,7 +15,7 @@ from support.web import Reply
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from awg_agents.models import Sampling
-from awg_agents.models.local.model import LocalModel
+from awg_agents.models.local import LocalModel
 from awg_agents.train import train_rl
 from awg_env.errors import AwgError, ConfigError
 

@@ -7,7 +7,7 @@ from support.toy_training import PAGE, config, example
 
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint
-from awg_agents.models.local.grammar import ActionGrammar
+from awg_agents.models.grammar import ActionGrammar
 from awg_agents.train.config import Rft
 from awg_agents.train.dagger import keep_corrections
 from awg_agents.train.dpo import wrong_replies
