@@ -90,6 +90,8 @@ class Episode:
     """The text fields of the observation after the last step, if the episode got that far."""
     final_screenshot: bytes | None = None
     """The viewport after the last step, as PNG. Stored beside the record, not in it."""
+    split: str = ""
+    """`train` or `test`, if the suite says so of the task."""
 
     @property
     def key(self) -> tuple[str, int, int]:

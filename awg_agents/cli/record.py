@@ -11,7 +11,7 @@ from awg_agents.support.terminal import say
 
 if TYPE_CHECKING:
     from awg_agents.data.pages.sources import Site
-    from awg_agents.support.storage.units import Output
+    from awg_agents.support.storage import Output
     from awg_agents.trajectory import Step
 
 _HOW_TO_END = (
@@ -37,7 +37,7 @@ def record(
     """Perform tasks in a browser, and record every step with the observation before it."""
     from awg_agents.cli.data_commands import print_report
     from awg_agents.support.concurrency import run
-    from awg_agents.support.storage.units import Output
+    from awg_agents.support.storage import Output
 
     planned = _plan(tasks, url, task)
     with Output(out, {"step": "record"}, accumulate=True) as output:
@@ -46,8 +46,8 @@ def record(
 
 
 def _plan(file: Path | None, url: str | None, task: str | None) -> list[tuple[Site, str]]:
-    from awg_agents.data.demos.proposals import read_task_file
     from awg_agents.data.pages.sources import read_site
+    from awg_agents.data.proposals import read_task_file
 
     if file and not (url or task):
         entries = read_task_file(file)
@@ -60,8 +60,8 @@ def _plan(file: Path | None, url: str | None, task: str | None) -> list[tuple[Si
 
 
 async def _record_all(planned: list[tuple[Site, str]], output: Output, state: Path | None) -> None:
-    from awg_agents.data.demos.recording import examples_from_recording, record_task
     from awg_agents.data.pages.browsing import Browsers
+    from awg_agents.data.recording import examples_from_recording, record_task
     from awg_env.actions import Finish
     from awg_env.browser.process.runtime import call_back
 

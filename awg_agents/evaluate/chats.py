@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from awg_agents.evaluate.folder import EPISODES, Run
 from awg_agents.prompt import Message, PromptRecord
-from awg_agents.support.storage.writing import write_outputs, writing
+from awg_agents.support.storage import write_outputs, writing
 from awg_agents.trajectory import Episode, Outcome, Step
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action, read_comment

@@ -12,9 +12,7 @@ from urllib.parse import quote
 
 from awg_agents.evaluate import compact
 from awg_agents.evaluate.record import RunRecord
-from awg_agents.support.storage.log import AppendLog
-from awg_agents.support.storage.settings import claim
-from awg_agents.support.storage.writing import write_json, writing
+from awg_agents.support.storage import AppendLog, claim, write_json, writing
 from awg_agents.trajectory import Episode
 from awg_env.errors import ConfigError
 from awg_env.files import PathLike, read_json, validate, write_atomic

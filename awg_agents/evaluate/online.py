@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from awg_agents.evaluate.folder import RECORD, Run, RunWriter
 from awg_agents.evaluate.protocol import describe_env, recorded_settings
@@ -30,9 +30,9 @@ OUTAGES = ("fault", "policy_unavailable")
 class Plan:
     """Which episodes a run plays, for each task that its environment selects."""
 
-    episodes: int = 1
+    episodes: Annotated[int, "--episodes"] = 1
     """Episodes for each task."""
-    seed: int = 0
+    seed: Annotated[int, "--seed"] = 0
     """Each task is played with the seeds from this one upwards."""
     restore: Restore = "never"
     """When shared sites are put back: before each further try at a task, or before every one."""

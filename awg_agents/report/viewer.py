@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from awg_agents.evaluate.folder import Run
 from awg_agents.report.templates import assets, template
-from awg_agents.support.storage.writing import writing
+from awg_agents.support.storage import writing
 from awg_agents.trajectory import Episode, Outcome
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import write_atomic

@@ -9,7 +9,7 @@ from support.tiny_models import write_chatglm
 from support.toy_suite import ENV_ID
 
 from awg_agents.data import read_examples, write_operations, write_recognition
-from awg_agents.data.demos.proposals import read_task_file
+from awg_agents.data.proposals import read_task_file
 from awg_agents.evaluate import Plan, Run, evaluate, replay
 from awg_agents.policies import PolicyOptions, load_policy
 from awg_agents.policies.loading import policy_name

@@ -3,7 +3,7 @@
 from awg_agents.data import Example, Location
 from awg_agents.data.pages.record import Page
 from awg_agents.models import Completion
-from awg_agents.support.storage.writing import write_lines
+from awg_agents.support.storage import write_lines
 
 HTML = "< <h1| Orders> <input[A]| Customer> <button[B]| Go> <a[C]| Help> >"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from awg_agents.data.format.example import Location, smallest_action_set
+from awg_agents.data.example import Location, smallest_action_set
 from awg_agents.data.pages.robots import Robots
 from awg_agents.data.pages.serving import LocalSite
 from awg_agents.data.synthesis import gates

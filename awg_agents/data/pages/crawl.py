@@ -10,8 +10,8 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import urldefrag, urlsplit
 
-from awg_agents.data.format.example import Language, Location, detect_language
-from awg_agents.data.format.identity import digest
+from awg_agents.data.example import Language, Location, detect_language
+from awg_agents.data.identity import digest
 from awg_agents.data.pages.browsing import SITE_ENV, Browsers, Visit, origins_of
 from awg_agents.data.pages.record import Page
 from awg_agents.data.pages.robots import site_root
@@ -19,7 +19,7 @@ from awg_agents.data.pages.sources import MINIWOB, MiniWoB, Site, read_sources
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.rollout.training import for_training
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage.units import Output, Report, Skipped
+from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress
 from awg_env.actions import ScrollPage
 from awg_env.errors import EnvFault, at_least

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from awg_agents.data.format.example import (
+from awg_agents.data.example import (
     Language,
     Location,
     Name,
@@ -13,7 +13,7 @@ from awg_agents.data.format.example import (
     TextObservation,
     read_records,
 )
-from awg_agents.data.format.identity import digest, numbered
+from awg_agents.data.identity import digest, numbered
 from awg_env.errors import ConfigError
 from awg_env.files import PathLike
 

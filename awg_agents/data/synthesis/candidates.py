@@ -5,8 +5,8 @@ from __future__ import annotations
 import random
 import sqlite3
 
-from awg_agents.data.format.example import Language, Location
-from awg_agents.data.format.identity import digest
+from awg_agents.data.example import Language, Location
+from awg_agents.data.identity import digest
 from awg_agents.data.pages.browsing import SITE_ENV
 from awg_agents.data.pages.record import Page, read_pages
 from awg_agents.data.synthesis import gates

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from awg_agents.data.format.example import read_examples
-from awg_agents.support.shares import apportion
+from awg_agents.data.example import read_examples
+from awg_agents.data.mixing import apportion
 from awg_env.actions import ACTION_SETS
 from awg_env.errors import ConfigError, unknown_name
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 
-from awg_agents.data.format import identity
-from awg_agents.data.format.example import Example
+from awg_agents.data import identity
+from awg_agents.data.example import Example
 from awg_agents.data.pages.browsing import Browsers, Visit
 from awg_agents.data.pages.record import count_pages
 from awg_agents.data.synthesis.candidates import Candidates
@@ -29,7 +29,7 @@ from awg_agents.data.synthesis.writer import (
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage.units import Output, Report, Skipped
+from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress
 from awg_env.actions import Action, Finish, Hover, TypeString, UserInput, parse_action
 from awg_env.errors import at_least

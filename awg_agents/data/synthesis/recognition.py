@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from awg_agents.data.format.example import Example
-from awg_agents.data.format.identity import digest, ids_in, random_names, rename
+from awg_agents.data.example import Example
+from awg_agents.data.identity import digest, ids_in, random_names, rename
 from awg_agents.data.pages.record import Page, count_pages, read_pages
 from awg_agents.data.synthesis.naming import (
     convention,
@@ -31,7 +31,7 @@ from awg_agents.data.synthesis.writer import (
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage.units import Output, Report, Skipped
+from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress
 from awg_env.errors import at_least
 from awg_env.files import PathLike

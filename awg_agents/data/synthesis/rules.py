@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from awg_agents.data.format.example import Language, Location, Record
+from awg_agents.data.example import Language, Location, Record
 from awg_agents.data.pages.record import Page
 from awg_agents.data.synthesis.naming import (
     convention,

@@ -10,12 +10,12 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
-from awg_agents.data.format.example import detect_language
-from awg_agents.data.format.identity import digest
+from awg_agents.data.example import detect_language
+from awg_agents.data.identity import digest
 from awg_agents.models import ContextOverflow, LanguageModel, Sampling
 from awg_agents.policies.language import REASONING_TOKENS
 from awg_agents.prompt import Message
-from awg_agents.support.storage.units import Skipped
+from awg_agents.support.storage import Skipped
 from awg_env.actions.reasoning import has_reasoning, without_reasoning
 from awg_env.files import cache_dir
 from awg_env.page import fit, parse

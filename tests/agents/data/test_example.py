@@ -4,7 +4,7 @@ import pytest
 from support.examples import HTML, example
 
 from awg_agents.data import Location, fingerprint, read_examples, vary_ids, write_examples
-from awg_agents.data.format.example import detect_language
+from awg_agents.data.example import detect_language
 from awg_env.errors import ConfigError
 from awg_env.page import parse
 

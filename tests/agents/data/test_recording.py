@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from awg_agents import data
-from awg_agents.data.demos.recording import examples_from_recording, record_task
 from awg_agents.data.pages.browsing import Browsers
 from awg_agents.data.pages.sources import Site
+from awg_agents.data.recording import examples_from_recording, record_task
 from awg_env import make_async
 from awg_env.actions import Finish
 from awg_env.browser import run

@@ -10,7 +10,7 @@ from awg_agents.evaluate.record import new_record
 from awg_agents.evaluate.summary import Scoreboard
 from awg_agents.policies import PolicyOptions
 from awg_agents.report import write_viewer
-from awg_agents.support.storage.log import AppendLog
+from awg_agents.support.storage import AppendLog
 from awg_agents.trajectory import Episode, Step
 from awg_env.errors import ConfigError
 

@@ -6,13 +6,13 @@ import heapq
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from awg_agents.data.format.example import (
+from awg_agents.data.example import (
     ACTION_STAGES,
     Example,
     read_examples,
     require_action_stages,
 )
-from awg_agents.data.format.identity import digest, fingerprint, ids_in, numbered, retarget
+from awg_agents.data.identity import digest, fingerprint, ids_in, numbered, retarget
 from awg_agents.data.pages.browsing import Browsers, Visit
 from awg_agents.support.concurrency import for_each, run
 from awg_agents.support.terminal import progress

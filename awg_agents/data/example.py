@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from awg_agents.support.storage.writing import write_lines
+from awg_agents.support.storage import write_lines
 from awg_env.actions import ACTION_SETS, Action, parse_action
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.errors import ActionError, ConfigError, unknown_name
@@ -66,6 +66,8 @@ class Location(Record):
     task_id: str = ""
     """A suite's task, or the address to open on a site."""
     seed: int = 0
+    split: str = ""
+    """`train` or `test`, if the suite says so of the task. Training refuses the second."""
     folder: str = ""
     """The folder of saved HTML that stands behind the address, if any."""
     setup: str = ""

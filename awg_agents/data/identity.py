@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from awg_agents.data.format.example import Example
+from awg_agents.data.example import Example
 from awg_env.actions import ACTION_SETS, Action
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.observation.history import Entry, format_entry, format_history, parse_history

@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
+import functools
+import random
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from itertools import islice
 from typing import Any
 
-from awg_agents.data.demos.mistakes import MARK, WithMistakes
-from awg_agents.data.format import identity
-from awg_agents.data.format.example import Example, Location, Origin, detect_language
+from awg_agents.data import identity
+from awg_agents.data.example import Example, Location, Origin, detect_language
 from awg_agents.policies.arguments import without_secrets
-from awg_agents.policies.base import Policy, PolicyOptions
-from awg_agents.policies.loading import policy_name
+from awg_agents.policies.base import Policy, PolicyOptions, Reply
+from awg_agents.policies.loading import describe_policy, load_policy, policy_name
 from awg_agents.prompt import PromptRecord
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution, Job, Rollout
+from awg_agents.rollout.calling import PolicyCaller
 from awg_agents.rollout.training import for_training
 from awg_agents.rollout.wrapping import wrapper_name
-from awg_agents.support.storage.units import Output, Report
+from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_agents.trajectory import Episode
+from awg_env.actions import Action, Click, Hover, ScrollPage, Select, TypeString
 from awg_env.errors import ConfigError, at_least, unknown_name
 from awg_env.files import PathLike
+from awg_env.observation.elements import Element
+from awg_env.observation.fields import Observation
 from awg_env.observation.history import parse_history
+from awg_env.observation.view import PageView
+from awg_env.page import element_id
 from awg_env.registration import suite_name
 from awg_env.settings import Settings
 
@@ -82,6 +90,7 @@ def example_of_step(
             env_id=episode.env_id,
             task_id=episode.task_id,
             seed=episode.seed,
+            split=episode.split,
             setup="\n".join(done.action or "(no action)" for done in episode.steps[:number]),
         ),
     )
@@ -212,3 +221,83 @@ def _store(episode: Episode, output: Output, origin: Origin, author: str, vary_i
     else:
         examples = examples_from_episode(episode, origin=origin, author=author)
         output.save(key, [identity.vary_ids(e) for e in examples] if vary_ids else examples)
+
+
+MARK = "# injected mistake"
+MAX_PER_EPISODE = 2
+_DAY = 86_400.0  # In effect no time limit: the rollout already limits the whole call.
+
+
+class WithMistakes:
+    """A policy that acts wrongly with chance `rate` at each step, but never twice in a row.
+
+    A policy given by name is loaded on first use, so that each worker process loads its own.
+    """
+
+    def __init__(
+        self, policy: Policy | str, options: PolicyOptions, rate: float, memory: bool
+    ) -> None:
+        self._given = policy
+        self.options = options
+        self._rate = rate
+        # With memory, a comment before the action would stay in the history for the model to read.
+        self._reply = f"{{}}\n{MARK}" if memory else f"{MARK}\n{{}}"
+
+    @functools.cached_property
+    def _policy(self) -> Policy:
+        given = self._given
+        return load_policy(given, self.options) if isinstance(given, str) else given
+
+    @property
+    def scripted(self) -> bool:
+        return bool(describe_policy(self._policy)["scripted"])
+
+    def describe(self) -> Any:
+        return describe_policy(self._policy)["details"]
+
+    async def __call__(self, observation: Observation) -> Reply:
+        return await PolicyCaller(self._policy, _DAY).ask(observation)
+
+    async def for_episode(self, task_id: str, seed: int) -> Policy:
+        caller = await PolicyCaller(self._policy, _DAY).for_episode(task_id, seed)
+        rng = random.Random(f"{task_id} {seed}")
+        made, just_erred = 0, False
+
+        async def act(observation: Observation) -> Reply:
+            nonlocal made, just_erred
+            just_erred = not just_erred and made < MAX_PER_EPISODE and rng.random() < self._rate
+            if not just_erred:
+                return await caller.ask(observation)
+            # The policy is not asked: one that keeps state would take its action for done.
+            made += 1
+            return Reply(self._reply.format(wrong_action(observation, rng)))
+
+        return act
+
+
+def wrong_action(observation: Observation, rng: random.Random) -> Action:
+    """A slip of a kind that agents make. Those that a page usually lets one undo are likelier."""
+    elements = PageView(observation).enabled
+    shown = {element.id for element in elements}
+    unused = (element_id(n) for n in range(len(shown) + 26))
+    slips: list[tuple[Action, float]] = [
+        (Click(rng.choice([name for name in unused if name not in shown])), 1),
+        (ScrollPage(rng.choice(["down", "down", "up"])), 0.5),
+    ]
+    if elements:
+        slips += [(Click(rng.choice(elements).id), 1), (Hover(rng.choice(elements).id), 0.5)]
+    words = re.findall(r"\w+", observation["task"]) or ["text"]
+    changes = [slip for element in elements if (slip := _change(element, words, rng))]
+    if changes:
+        slips.append((rng.choice(changes), 6))
+    actions, weights = zip(*slips, strict=True)
+    chosen: Action = rng.choices(actions, weights)[0]
+    return chosen
+
+
+def _change(element: Element, words: list[str], rng: random.Random) -> Action | None:
+    if element.takes_text:
+        return TypeString(element.id, rng.choice(words), False)
+    if element.options:
+        return Select(element.id, rng.choice(element.options))
+    return Click(element.id) if element.kind in ("checkbox", "radio") else None

@@ -8,12 +8,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TypeVar
 
-from awg_agents.data.format.example import read_examples
-from awg_agents.data.format.identity import digest, fingerprint
-from awg_agents.support.shares import apportion
-from awg_agents.support.storage.units import Report
-from awg_agents.support.storage.writing import write_outputs
+from awg_agents.data.example import read_examples
+from awg_agents.data.identity import digest, fingerprint
+from awg_agents.support.storage import Report, write_outputs
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike
@@ -106,3 +105,33 @@ def _draw(db: sqlite3.Connection, quotas: list[int], seed: int) -> Iterator[str]
     query = "SELECT line FROM drawn JOIN pool ON pool.rowid = id ORDER BY shuffle(drawn.rank)"
     for (line,) in db.execute(query):
         yield line
+
+
+FACETS = ("stage", "language", "origin", "action", "site")
+
+
+def composition(*paths: PathLike) -> dict[str, Counter[str]]:
+    """Count the examples in `paths` by stage, language, origin, action and site."""
+    counts: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
+    for example in read_examples(*paths):
+        counts["stage"][example.stage] += 1
+        counts["language"][example.language] += 1
+        counts["origin"][f"{example.origin} ({example.author})"] += 1
+        counts["site"][example.site] += 1
+        if action := example.action:
+            counts["action"][action.name] += 1
+    return counts
+
+
+T = TypeVar("T")
+
+
+def apportion(total: int, weights: Mapping[T, float]) -> dict[T, int]:
+    """Whole numbers in proportion to the weights, adding up to `total`."""
+    whole = sum(weights.values())
+    exact = {key: total * weight / whole for key, weight in weights.items()}
+    shares = {key: int(value) for key, value in exact.items()}
+    by_remainder = sorted(exact, key=lambda key: shares[key] - exact[key])
+    for key in by_remainder[: total - sum(shares.values())]:
+        shares[key] += 1
+    return shares

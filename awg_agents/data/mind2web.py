@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from awg_agents.data.format.example import Example, detect_language
+from awg_agents.data.example import Example, detect_language
 from awg_agents.mind2web import (
     DEFAULT_CANDIDATES,
     DEFAULT_MAX_HTML_CHARS,
@@ -13,7 +13,7 @@ from awg_agents.mind2web import (
     convert_task,
     read_tasks,
 )
-from awg_agents.support.storage.units import Output, Report
+from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike

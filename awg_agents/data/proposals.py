@@ -11,8 +11,8 @@ from typing import Any, Literal
 import yaml
 from pydantic import ConfigDict, Field, field_validator
 
-from awg_agents.data.format.example import Name, Record
-from awg_agents.data.format.identity import digest
+from awg_agents.data.example import Name, Record
+from awg_agents.data.identity import digest
 from awg_agents.data.pages.record import Page, count_pages, read_pages
 from awg_agents.data.pages.sources import Site, read_site
 from awg_agents.data.synthesis.writer import (
@@ -26,8 +26,7 @@ from awg_agents.data.synthesis.writer import (
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage.units import Report, Skipped
-from awg_agents.support.storage.writing import write_lines
+from awg_agents.support.storage import Report, Skipped, write_lines
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike, read_text, read_yaml, validate

@@ -7,8 +7,8 @@ from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 
-from awg_agents.data.format.example import Example, read_examples
-from awg_agents.data.format.identity import digest
+from awg_agents.data.example import Example, read_examples
+from awg_agents.data.identity import digest
 from awg_agents.data.synthesis.writer import (
     LANGUAGE_NAMES,
     PAGE_FORMAT,
@@ -20,7 +20,7 @@ from awg_agents.data.synthesis.writer import (
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage.units import Output, Report
+from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike

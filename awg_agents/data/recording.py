@@ -8,8 +8,8 @@ import random
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
-from awg_agents.data.demos.demonstrations import examples_from_episode
-from awg_agents.data.format.example import Example, Location, detect_language
+from awg_agents.data.demos import examples_from_episode
+from awg_agents.data.example import Example, Location, detect_language
 from awg_agents.data.pages.browsing import SITE_ENV, Browsers, Visit
 from awg_agents.data.pages.sources import Site
 from awg_agents.data.synthesis.phrases import Phrases

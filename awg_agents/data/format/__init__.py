@@ -1,1 +1,0 @@
-"""The example, its identity, and the files that hold examples."""

@@ -1,1 +1,0 @@
-"""Mixing, splitting, counting, checking and exporting finished sets."""
