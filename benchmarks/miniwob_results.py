@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from awg_agents.data import read_examples
-from awg_agents.data.format.identity import digest, ids_in, rename
+from awg_agents.data.identity import digest, ids_in, rename
 from awg_agents.evaluate import Run
 from awg_agents.report.statistics import Rate
 from awg_agents.trajectory import Episode

@@ -28,7 +28,7 @@ from transformers import (
     PreTrainedTokenizerFast,
 )
 
-from awg_agents.support.storage.writing import draft_of, replacing_folder
+from awg_agents.support.storage import draft_of, replacing_folder
 from awg_env.errors import ConfigError
 from awg_env.files import read_json
 

@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from awg_agents.data.format.example import AnyCase, Stage
+from awg_agents.data.example import AnyCase, Stage
 from awg_agents.models.base import DEFAULT_MODEL
 from awg_agents.policies.base import PolicyOptions
 from awg_agents.prompt import PromptRecord

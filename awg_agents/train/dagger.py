@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import cast
 
 from awg_agents.data import Example
-from awg_agents.data.demos.demonstrations import example_of_step, origin_of
-from awg_agents.data.format.example import Origin
-from awg_agents.data.format.identity import fingerprint
+from awg_agents.data.demos import example_of_step, origin_of
+from awg_agents.data.example import Origin
+from awg_agents.data.identity import fingerprint
 from awg_agents.policies.loading import load_policy
 from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
 from awg_agents.support import concurrency
-from awg_agents.support.storage.log import AppendLog
+from awg_agents.support.storage import AppendLog
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import Dagger, TrainConfig
 from awg_agents.train.engine.rounds import Played, train_in_rounds

@@ -12,8 +12,7 @@ from pathlib import Path
 
 from awg_agents.data import Example
 from awg_agents.support import concurrency
-from awg_agents.support.storage.log import AppendLog
-from awg_agents.support.storage.writing import write_json, write_lines
+from awg_agents.support.storage import AppendLog, write_json, write_lines
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import Dpo, TrainConfig
 from awg_agents.train.engine.curriculum import arrange, episodes_by_task, training_examples

@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 from awg_agents.data import Example
-from awg_agents.data.demos.demonstrations import examples_from_episode
-from awg_agents.data.format.identity import fingerprint
+from awg_agents.data.demos import examples_from_episode
+from awg_agents.data.identity import fingerprint
 from awg_agents.train.config import Rft, TrainConfig
 from awg_agents.train.engine.rounds import Played, train_in_rounds
 from awg_agents.trajectory import Episode

@@ -19,9 +19,9 @@ import torch
 from datasets import Dataset
 from trl.trainer.utils import disable_dropout_in_model
 
-from awg_agents.data.format.identity import state_of
+from awg_agents.data.identity import state_of
 from awg_agents.rollout import Job
-from awg_agents.support.storage.writing import write_json
+from awg_agents.support.storage import write_json
 from awg_agents.train.config import Rl, TrainConfig
 from awg_agents.train.engine import worker
 from awg_agents.train.engine.actors import Actors

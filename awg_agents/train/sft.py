@@ -7,7 +7,7 @@ from itertools import compress
 from pathlib import Path
 
 from awg_agents.data import Example
-from awg_agents.support.storage.writing import write_json
+from awg_agents.support.storage import write_json
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import Phase, Sft, TrainConfig
 from awg_agents.train.engine.curriculum import LEAST_WEIGHT, Pool, arrange, training_examples

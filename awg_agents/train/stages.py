@@ -7,7 +7,7 @@ import pkgutil
 from pathlib import Path
 
 from awg_agents.data import read_examples
-from awg_agents.data.format.example import smallest_action_set
+from awg_agents.data.example import smallest_action_set
 from awg_agents.prompt import PromptRecord
 from awg_agents.train.config import STAGES, Playing, StageName, TrainConfig, load_config
 from awg_agents.train.engine.folder import (

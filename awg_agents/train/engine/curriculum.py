@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from awg_agents.data import Example, read_examples
-from awg_agents.data.format.identity import digest
+from awg_agents.data.identity import digest
 from awg_agents.rollout import EnvSpec
 from awg_agents.train.engine.encoding import ExampleEncoder, Item
 from awg_agents.train.engine.packing import token_cost

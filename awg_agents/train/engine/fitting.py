@@ -22,7 +22,7 @@ from transformers.integrations import INTEGRATION_TO_CALLBACK, get_available_rep
 from transformers.trainer import OPTIMIZER_NAME_BIN
 
 from awg_agents.models.checkpoint import choose_device
-from awg_agents.support.storage.writing import replacing_folder
+from awg_agents.support.storage import replacing_folder
 from awg_agents.train.config import Optimisation, TrainConfig
 from awg_agents.train.engine import worker
 from awg_agents.train.engine.encoding import Item

@@ -8,10 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from awg_agents.data.format.identity import digest
+from awg_agents.data.identity import digest
 from awg_agents.policies.base import PolicyOptions
-from awg_agents.support.storage.settings import claim
-from awg_agents.support.storage.writing import write_json
+from awg_agents.support.storage import claim, write_json
 from awg_agents.train.config import Dagger, Optimisation, Playing, StageName, TrainConfig
 from awg_env.errors import ConfigError
 from awg_env.files import sha256_of

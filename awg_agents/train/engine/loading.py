@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 
-from awg_agents.data.format.identity import digest
+from awg_agents.data.identity import digest
 from awg_agents.models import chatglm
 from awg_agents.models.checkpoint import Checkpoint, choose_device, choose_dtype
 from awg_agents.support.terminal import progress

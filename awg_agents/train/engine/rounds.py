@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from awg_agents.data import Example, write_examples
+from awg_agents.data.mixing import apportion
 from awg_agents.evaluate import Plan, Run, evaluate
 from awg_agents.evaluate.summary import Tally
 from awg_agents.rollout import EnvSpec, Job
-from awg_agents.support.shares import apportion
-from awg_agents.support.storage.writing import write_json
+from awg_agents.support.storage import write_json
 from awg_agents.support.terminal import progress_bar
 from awg_agents.train.config import Rounds, TrainConfig
 from awg_agents.train.engine.curriculum import LEAST_WEIGHT, Pool, arrange

@@ -25,7 +25,7 @@ from trl import SFTConfig
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint, choose_device, quiet_progress
 from awg_agents.prompt import PromptRecord
-from awg_agents.support.storage.writing import draft_of, replacing_folder, write_json
+from awg_agents.support.storage import draft_of, replacing_folder, write_json
 from awg_agents.train.config import Dpo, Hardware, Lora, Optimisation, Rl, TrainConfig
 from awg_agents.train.engine.loading import compute_dtype, load_trainable, native_source
 from awg_agents.train.engine.reporting import ProgressBar
