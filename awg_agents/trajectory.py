@@ -65,6 +65,8 @@ class Step(Trace):
     """The viewport before the action, as PNG. Stored beside the record, not in it."""
     reward: float = 0.0
     """What the environment paid for this step."""
+    masked: bool = False
+    """It typed a password that nothing had shown, of which only asterisks are kept."""
 
 
 @dataclass(frozen=True)

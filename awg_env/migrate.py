@@ -5,6 +5,7 @@ of its day, since the code's own may change.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from awg_env.errors import ConfigError
@@ -39,6 +40,38 @@ def upgrade(kind: str, record: Any, where: object) -> Any:
     return record | {"version": latest}
 
 
+def upgrade_stage(record: Any, folder: Path) -> Any:
+    """A stage's settings, up to date. Refuses work that only its own release can finish."""
+    upgraded = upgrade("stage", record, folder / "stage.json")
+    if upgraded == record or (folder / "stats.json").exists():
+        return upgraded
+    if checkpoint := next(folder.rglob("checkpoint-*"), None):
+        raise ConfigError(
+            f"{checkpoint.parent} holds checkpoints of release 0.1's trainer, which this one "
+            "cannot read. Finish the stage with that release, or delete that folder to train this "
+            "part anew. Samples, rounds and finished phases are kept."
+        )
+    for played in folder.glob("round-*/episodes"):
+        if not played.with_name("examples.jsonl").exists():
+            raise ConfigError(
+                f"{played.parent} was half played by release 0.1, which chose other seeds. Finish "
+                "the stage with that release, or delete that folder to play the round anew."
+            )
+    return upgraded
+
+
+def _prompt_2(old: Record) -> Record:
+    later = {"action_set": "paper", "memory": False, "scope": "viewport", "template": None}
+    return later | {"constrain": False, "env": {}} | old
+
+
+def _stage_2(old: Record) -> Record:
+    rft = {"constrain": False, "id_temperature": None, "repeats": 1, "share": "equal"}
+    later = {"dpo": {"candidates": None}, "rft": rft | {"tokens": None, "wrappers": []}}
+    sections = {name: keys | old[name] for name, keys in later.items() if name in old}
+    return old | sections | {"prompt": upgrade("prompt", old["prompt"], "The stage's prompt")}
+
+
 def _snapshot_2(old: Record) -> Record:
     first_rules = old["environment"].get("suite") in ("MiniWoBSuite", "SandboxSuite")
     return old | {"page_rules": 1 if first_rules else 2, "release": "0.1.0 (1b507ad)"}
@@ -46,9 +79,9 @@ def _snapshot_2(old: Record) -> Record:
 
 _STEPS: dict[str, list[Callable[[Record], Record]]] = {
     "snapshot": [_snapshot_2],
-    "prompt": [],
+    "prompt": [_prompt_2],
     "config": [],
-    "stage": [],
+    "stage": [_stage_2],
 }
 """For each format, the step from its version 1 to 2, then that from 2 to 3, and so on."""
 
