@@ -1,1 +1,1 @@
-"""Acting in a tab with real input events, and recording a person's."""
+"""Acting in a tab with real input events."""

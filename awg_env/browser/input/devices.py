@@ -9,9 +9,11 @@ import re
 import sys
 from typing import Any
 
-from awg_env.browser.reading.world import Cdp
+from playwright.async_api import CDPSession, Page
 
-Point = tuple[float, float]
+from awg_env.browser.reading.frames import Point
+from awg_env.errors import ActionError
+
 Event = tuple[str, dict[str, Any]]
 
 _SHORTCUT_MODIFIER = 4 if sys.platform == "darwin" else 2
@@ -21,11 +23,18 @@ _MAX_KEYSTROKES = 200
 _INSERTION = re.compile(r"(?:\n?[^\n]{1,2000}|\n){1,50}")
 """Chromium takes quadratic time over the line breaks of one insertion."""
 
+_MODIFIERS = frozenset({"Control", "Shift", "Alt", "Meta"})
+_ARROWS = ("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown")
+_KEY_NAMES = (
+    *(*_MODIFIERS, *_ARROWS, "PageUp", "PageDown", *(f"F{number}" for number in range(1, 13))),
+    *("Enter", "Escape", "Tab", "Space", "Backspace", "Delete", "Insert", "Home", "End"),
+)
+_KEYS = {alias.lower(): name for name in _KEY_NAMES for alias in (name, name.removeprefix("Arrow"))}
+_KEYS |= {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
+
 # Legacy key codes, which many pages still read: each row is one key of a US keyboard.
-_NAMED_KEYS = {
-    **{"Enter": 13, "Backspace": 8, "Shift": 16, "End": 35},
-    **{"ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40},
-}
+_NAMED_KEYS = {"Enter": 13, "Backspace": 8, "Shift": 16, "End": 35}
+_NAMED_KEYS |= {name: code for code, name in enumerate(_ARROWS, 37)}
 _SYMBOL_KEYS = {
     " ": ("Space", 32),
     ";:": ("Semicolon", 186),
@@ -65,7 +74,7 @@ def move(point: Point) -> list[Event]:
 
 
 def click(
-    point: Point, toggling: bool = False, button: str = "left", times: int = 1
+    point: Point, button: str = "left", times: int = 1, toggling: bool = False
 ) -> list[Event]:
     events = move(point)
     for count in range(1, times + 1):
@@ -116,8 +125,35 @@ def keystrokes(text: str) -> list[Event]:
     return events
 
 
-async def send(cdp: Cdp, events: list[Event]) -> None:
-    results = await asyncio.gather(*(cdp.send(*event) for event in events), return_exceptions=True)
-    for result in results:
-        if isinstance(result, BaseException):
-            raise result
+class Devices:
+    """One tab's mouse and keyboard."""
+
+    def __init__(self, page: Page, cdp: CDPSession) -> None:
+        self._page, self._cdp = page, cdp
+        self.pointer: Point = (0, 0)
+
+    async def send(self, events: list[Event]) -> None:
+        for _, parameters in events:
+            if "x" in parameters and parameters["type"] != "mouseWheel":
+                self.pointer = (parameters["x"], parameters["y"])
+        sending = (self._cdp.send(*event) for event in events)
+        for result in await asyncio.gather(*sending, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+
+    async def press(self, key: str) -> None:
+        """Press a key or a combination by name, in any letter case."""
+        parts = map(str.strip, re.split(r"(?<=.)\+(?=.)", key.strip()))
+        *modifiers, last = (_KEYS.get(part.lower(), part) for part in parts)
+        # Checked first, as Playwright would leave the modifiers of a failed press held down.
+        if not set(modifiers) <= _MODIFIERS or not (last in _KEY_NAMES or last in _LAYOUT):
+            raise ActionError(f"There is no key {key[:40]!r}. Write 'Enter' or 'Control+a'.")
+        await self._page.keyboard.press("+".join([*modifiers, last]))
+
+    async def drag(self, start: Point, end: Point, steps: int) -> None:
+        # Playwright's mouse also carries HTML drag and drop, which bare events do not.
+        await self._page.mouse.move(*start)
+        await self._page.mouse.down()
+        await self._page.mouse.move(*end, steps=steps)
+        await self._page.mouse.up()
+        self.pointer = end

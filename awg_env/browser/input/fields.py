@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from awg_env.browser.input import devices
-from awg_env.browser.reading.snapshot import Placement
-from awg_env.browser.reading.world import World
-from awg_env.browser.session.tab import Tab
+from awg_env.browser.reading.frames import Frame, Placement
 from awg_env.errors import ActionError
 
 _EVENTS_IN_A_BATCH = 50
@@ -22,19 +20,17 @@ class Typist:
     """One `type_string` on one element.
 
     Args:
-        tab: The tab that gets the input.
-        world: The element's frame.
+        device: The tab's mouse and keyboard.
+        frame: The element's frame.
         name: The element's id.
         text: What the element is to hold.
-        revised: Whether the second version of the page rules applies.
         deadline: When to give up on a slow page, by `time.monotonic`.
     """
 
-    tab: Tab
-    world: World
+    device: devices.Devices
+    frame: Frame
     name: str
     text: str
-    revised: bool
     deadline: float
     _drawn: bool = False
     _goal: float | None = None
@@ -47,17 +43,17 @@ class Typist:
             self._goal = plan["slideTo"]
             await self._slide(self._goal, place)
             return []
-        await self.tab.send_input(devices.click(place.point(**plan)))
-        field = await self.world.call("focusForTyping", self.name)
+        await self.device.send(devices.click(place.point(**plan)))
+        field = await self.frame.call("focusForTyping", self.name)
         self._drawn = field["drawn"]
         if not field["multiline"]:
             self.text = " ".join(self.text.splitlines())
-        if not (self.revised and field["multiline"] and self.text):
+        if not (field["multiline"] and self.text):
             return await self._by_keys(field["empty"])
         # Editors answer single keys by closing brackets and indenting, but leave a paste alone.
         if not self._drawn and "\n" not in self.text:
-            await self.tab.send_input(await self._by_keys(empty=False))
-            if not (await self.mismatch() and await self.world.call("keepsFocus")):
+            await self.device.send(await self._by_keys(empty=False))
+            if not (await self.mismatch() and await self.frame.call("keepsFocus")):
                 return []
         return await self._by_paste()
 
@@ -67,8 +63,8 @@ class Typist:
         return await self._all_but_the_last(keys)
 
     async def _by_paste(self) -> list[devices.Event]:
-        await self.tab.send_input(devices.select_all())
-        taken = await self.world.call("offerPaste", self.text)
+        await self.device.send(devices.select_all())
+        taken = await self.frame.call("offerPaste", self.text)
         # Counters of characters often wait for a key to go up.
         keys = devices.press("Shift") if taken else devices.paste(self.text)
         return await self._all_but_the_last(keys)
@@ -79,7 +75,7 @@ class Typist:
         for event in events:
             full = len(batch) >= _EVENTS_IN_A_BATCH and event[1].get("type") != "keyUp"
             if full or (batch and devices.is_bulky(batch[-1])):
-                await self.tab.send_input(batch)
+                await self.device.send(batch)
                 batch = []
                 if time.monotonic() > self.deadline:
                     raise ActionError("Typing took too long, and was stopped. Type a shorter text.")
@@ -95,8 +91,8 @@ class Typist:
                 return
             thumb, (across, down), units = slider["thumb"], slider["unit"], (goal - start) * scale
             end = place.point(thumb["x"] + across * units, thumb["y"] + down * units)
-            await self.tab.drag(place.point(**thumb), end, _DRAG_STEPS)
-            moved = (await self.world.call("readSlider", self.name))["value"] - start
+            await self.device.drag(place.point(**thumb), end, _DRAG_STEPS)
+            moved = (await self.frame.call("readSlider", self.name))["value"] - start
             slider = await self._nudge(goal)
             if not moved:
                 return
@@ -104,31 +100,31 @@ class Typist:
             scale = units / moved
 
     async def _nudge(self, goal: float) -> Any:
-        before = await self.world.call("readSlider", self.name)
+        before = await self.frame.call("readSlider", self.name)
         if before["value"] in (goal, None):
             return before
         keys = ["ArrowUp", "ArrowDown"] if before["unit"][1] else ["ArrowRight", "ArrowLeft"]
         onward, back = keys if goal > before["value"] else reversed(keys)
-        await self.tab.send_input(devices.press(onward))
-        after = await self.world.call("readSlider", self.name)
+        await self.device.send(devices.press(onward))
+        after = await self.frame.call("readSlider", self.name)
         step = after["value"] - before["value"]
         presses = round((goal - after["value"]) / step) if step else 0
         if not 0 < abs(presses) <= _MAX_ARROW_PRESSES:
             return after
         keystrokes = devices.press(onward if presses > 0 else back) * abs(presses)
-        await self.tab.send_input(await self._all_but_the_last(keystrokes))
-        return await self.world.call("readSlider", self.name)
+        await self.device.send(await self._all_but_the_last(keystrokes))
+        return await self.frame.call("readSlider", self.name)
 
     async def mismatch(self) -> str:
         """A note on what the element holds, if that is not what was asked for."""
         if self._goal is not None:
-            value = (await self.world.call("readSlider", self.name))["value"]
+            value = (await self.frame.call("readSlider", self.name))["value"]
             return "" if value in (self._goal, None) else f"The slider is at {value:g}."
         if self._drawn:
-            await self.tab.send_input(devices.select_all())
-        held = await self.world.call("readBack")
+            await self.device.send(devices.select_all())
+        held = await self.frame.call("readBack")
         if self._drawn:
-            await self.tab.send_input(devices.press("ArrowRight"))
+            await self.device.send(devices.press("ArrowRight"))
         if held is None:
             return ""
         text = held["text"].replace("\r\n", "\n")

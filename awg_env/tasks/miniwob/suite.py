@@ -90,7 +90,6 @@ class _MiniWoBTask(Task):
             page_script=_script(),
             ignored="#query",  # It is the observation's `task`.
             flag_walls=False,
-            page_rules=1,
             single_page=True,
             still=True,
         )
@@ -101,7 +100,7 @@ class _MiniWoBTask(Task):
             await tab.goto(BLANK_PAGE)
         width, height = session.options.viewport
         # The pointer starts every episode in the same place, off the task.
-        await tab.send_input(devices.move((width - 1, height - 1)))
+        await tab.devices.send(devices.move((width - 1, height - 1)))
         episode = {"task": self.name, "seed": self.seed, "dataMode": self.data_mode}
         try:
             return str(await tab.invoke("awgStartEpisode", episode))

@@ -41,10 +41,10 @@ def test_a_point_that_comes_with_the_observation_is_the_one_that_the_page_would_
     compared = 0
     for task in all_tasks():
         env.reset(seed=SEED, options={"task": task})
-        operator = env.unwrapped._env._episode._operator
-        for name, target in list(operator._seen().targets.items())[:12]:
+        controller = env.unwrapped._env._episode._controller
+        for name, target in list(controller._seen().targets.items())[:12]:
             if target.point:
-                assert target.point == run(operator._locate(name, "locate", True)), (task, name)
+                assert target.point == run(controller._locate(name, "locate", True)), (task, name)
                 compared += 1
     assert compared > 500
 

@@ -16,7 +16,7 @@ function observe(request) {
   return {
     ...snapshot(request),
     sheets: [...hoverSelectorsOfSheet].filter(([key]) => !(key in request.sheets)),
-    pdfs: request.revised ? pdfsInView(request.wholePage) : [],
+    pdfs: pdfsInView(request.wholePage),
     report: ask("report"),
   };
 }

@@ -28,7 +28,7 @@ function setView(outer) {
 
 // Whether the second version of the page rules applies. The first must never change, since stored
 // runs name elements by the ids that it gave. Each observation sets these.
-let revised = false;
+const revised = true;
 let wholePage = false;
 
 // Closed shadow roots that markup made. No script can reach them, so Python hands them in.

@@ -143,7 +143,7 @@ class Snapshot {
 function snapshot(request) {
   if (request.nextNumber === 0) elementOfId.clear();
   if (!request.onlyScrolled) forgetLayers();
-  ({ revised, wholePage } = request);
+  ({ wholePage } = request);
   if (wholePage) view.clip = wholeDocument();
   const walk = new Walk(request);
   const root = walk.run();

@@ -9,11 +9,9 @@ from playwright.async_api import Error
 
 from awg_env import actions
 from awg_env.browser.input import devices
-from awg_env.browser.input.devices import Point
 from awg_env.browser.input.fields import Typist
-from awg_env.browser.input.uploads import choose_file
-from awg_env.browser.reading.snapshot import Placement, Snapshot, read_tab
-from awg_env.browser.reading.world import DocumentGone, View, World
+from awg_env.browser.reading.capture import Capture, Target, read_tab
+from awg_env.browser.reading.frames import DocumentGone, Frame, Point
 from awg_env.browser.session.gate import origin_of
 from awg_env.browser.session.session import MAX_TABS, Session
 from awg_env.browser.session.tab import LoadError, Tab
@@ -24,9 +22,10 @@ _READ_TRIES = 8
 _DRAG_STEPS = 8
 _USE_UPLOAD = "That opens a file chooser. Write upload(element_id, file_name)."
 _NO_UPLOADS = "That opens a file chooser, which cannot be used here."
+_FILE_NAMES = "function () { return Array.from(this.files ?? [], (file) => file.name) }"
 
 
-class Operator:
+class Controller:
     """Lives for one episode, so that its ids are never reused within it.
 
     Args:
@@ -51,52 +50,50 @@ class Operator:
         typing_seconds: float = 15,
     ):
         self._session = session
-        self._revised = session.options.page_rules > 1
-        self._whole_page, self._typing_seconds = whole_page, typing_seconds
+        self._typing_seconds = typing_seconds
         self._request = {
             "ignored": session.options.ignored,
             "points": session.options.still,
             "pictures": pictures,
             "extended": extended,
             "full": full,
-            "revised": self._revised,
             "wholePage": whole_page,
             "links": links,
             "sheets": session.sheets,
         }
-        self._snapshot: Snapshot | None = None
+        self._capture: Capture | None = None
         self._last: actions.Action | None = None
         self._rests_on_purpose = False
         self._unchecked: Typist | None = None
 
-    async def observe(self) -> Snapshot:
+    async def observe(self) -> Capture:
         for _ in range(_READ_TRIES):
             tab = self._session.tab
             try:
-                self._snapshot = snapshot = await self._read(tab)
+                self._capture = capture = await self._read(tab)
             except (DocumentGone, Error) as error:
                 gone = isinstance(error, DocumentGone)
                 if not gone and not await self._session.has_closed(tab, error):
                     raise
                 await self._session.settle()
             else:
-                tab.title, self._session.report = snapshot.title, snapshot.report
+                tab.title, self._session.report = capture.title, capture.report
                 if self._session.options.renewable:
-                    self._session.sheets.update(snapshot.sheets)
+                    self._session.sheets.update(capture.sheets)
                 for other in self._session.tabs.copy():
                     if other is not tab:
                         await other.refresh_title()
-                return snapshot
+                return capture
         raise EnvFault("The page keeps reloading, and never stays long enough to be read.")
 
-    async def _read(self, tab: Tab) -> Snapshot:
-        pointer = dict(zip("xy", tab.pointer, strict=True))
+    async def _read(self, tab: Tab) -> Capture:
+        pointer = dict(zip("xy", tab.devices.pointer, strict=True))
         request = self._request | {
-            "nextNumber": self._snapshot.next_number if self._snapshot else 0,
+            "nextNumber": self._capture.next_number if self._capture else 0,
             "onlyScrolled": isinstance(self._last, actions.ScrollPage),
             "pointer": pointer if self._rests_on_purpose else None,
         }
-        return await read_tab(tab.world, request)
+        return await read_tab(tab.frame, request)
 
     async def perform(self, action: actions.Action) -> None:
         """Act, and wait for the effects. An `ActionError` is the agent's mistake."""
@@ -118,7 +115,7 @@ class Operator:
         if not isinstance(action, actions.ScrollPage):
             self._rests_on_purpose = isinstance(action, actions.Hover)
         try:
-            await (session.stand_in() if session.stand_in else self._dispatch(tab, action))
+            await (session.witnessed() if session.witnessed else self._dispatch(tab, action))
         except DocumentGone:
             raise ActionError("The page changed before the action could be done.") from None
         except LoadError as error:
@@ -136,18 +133,17 @@ class Operator:
             raise ActionError(session.events.problem)
 
     async def _dispatch(self, tab: Tab, action: actions.Action) -> None:
-        if self._whole_page and (name := getattr(action, "element_id", "")):
-            await self._call(self._world_of(name), "reveal", name)
+        if self._request["wholePage"] and (name := getattr(action, "element_id", "")):
+            await self._target(name).frame.call_in_place("reveal", name)
         match action:
             case actions.Go() | actions.JumpTo() if self._session.options.single_page:
                 raise ActionError("This task has only this page.")
             case actions.Click(name):
-                await self._send(tab, devices.click(await self._approach(tab, name, True)))
+                await self._send(tab, devices.click(await self._approach(tab, name)))
             case actions.DoubleClick(name):
-                await self._send(tab, devices.click(await self._approach(tab, name, True), times=2))
+                await self._send(tab, devices.click(await self._approach(tab, name), times=2))
             case actions.RightClick(name):
-                point = await self._approach(tab, name, True)
-                await self._send(tab, devices.click(point, button="right"))
+                await self._send(tab, devices.click(await self._approach(tab, name), "right"))
             case actions.Upload():
                 await self._upload(tab, action)
             case actions.Wait():
@@ -164,11 +160,12 @@ class Operator:
             case actions.Select():
                 await self._select(tab, action)
             case actions.ScrollPage(direction):
-                await self._scroll(tab, self._seen().pane_world, None, direction)
+                await self._scroll(tab, self._seen().pane_frame, None, direction)
             case actions.ScrollElement(name, direction):
-                await self._scroll(tab, self._world_of(name), name, direction)
+                await self._scroll(tab, self._target(name).frame, name, direction)
             case actions.Go(direction):
-                await self._go(tab, direction)
+                if not await tab.traverse(1 if direction == "forward" else -1):
+                    raise ActionError(f"There is no page to go {direction} to.")
             case actions.JumpTo():
                 await self._jump(tab, action)
             case actions.SwitchTab(index):
@@ -177,7 +174,7 @@ class Operator:
                     raise ActionError(f"There is no tab {index}. Tabs run from 1 to {len(tabs)}.")
                 self._session.activate(tabs[index - 1])
             case actions.PressKey(key):
-                await tab.press(key)
+                await tab.devices.press(key)
                 await self._send(tab, [])
             case actions.ClickAt(x, y):
                 width, height = self._session.options.viewport
@@ -186,52 +183,39 @@ class Operator:
                 await self._send(tab, devices.click((x, y)))
             case actions.Drag(name, dx, dy):
                 x, y = await self._locate(name, "locate", True)
-                await tab.drag((x, y), (x + dx, y + dy), _DRAG_STEPS)
+                await tab.devices.drag((x, y), (x + dx, y + dy), _DRAG_STEPS)
                 await self._send(tab, [])
 
     async def _send(self, tab: Tab, events: list[devices.Event]) -> None:
         if self._session.options.still:
             # The browser would refresh what is hovered at its next frame, before or after we look.
             moves = [event for event in events if event[1].get("type") == "mouseMoved"]
-            events = events + (moves[-1:] or devices.move(tab.pointer))
-        await tab.send_input(events)
+            events = events + (moves[-1:] or devices.move(tab.devices.pointer))
+        await tab.devices.send(events)
 
-    def _seen(self) -> Snapshot:
-        if self._snapshot is None:
+    def _seen(self) -> Capture:
+        if self._capture is None:
             raise RuntimeError("Observe before acting.")
-        return self._snapshot
+        return self._capture
 
-    def _world_of(self, name: str) -> World:
+    def _target(self, name: str) -> Target:
         if not (target := self._seen().targets.get(name)):
             raise ActionError(f"There is no element {name} in view. Use an id from the page.")
-        return target.world
-
-    async def _place(self, world: World) -> tuple[View | None, Placement]:
-        """Where a frame is now, which may not be where it was observed."""
-        if world.parent is None:
-            return None, Placement()
-        parent, key = world.parent
-        outer_view, outer = await self._place(parent)
-        view = await parent.call("frameView", key, view=outer_view)
-        return view, outer.inside(view)
-
-    async def _call(self, world: World, method: str, *args: object) -> tuple[Any, Placement]:
-        view, place = await self._place(world)
-        return await world.call(method, *args, view=view), place
+        return target
 
     async def _locate(self, name: str, method: str, argument: object) -> Point:
-        point, place = await self._call(self._world_of(name), method, name, argument)
+        point, place = await self._target(name).frame.call_in_place(method, name, argument)
         if "note" in point:
             self._session.events.note(point.pop("note"))
         return place.point(**point)
 
-    async def _approach(self, tab: Tab, name: str, to_operate: bool) -> Point:
+    async def _approach(self, tab: Tab, name: str, to_operate: bool = True) -> Point:
         """On a real site the pointer's move can shift the target, by closing a menu above it."""
-        if (target := self._seen().targets.get(name)) and target.point:
-            return target.point
+        if point := self._target(name).point:
+            return point
         point = await self._locate(name, "locate", to_operate)
         if not self._session.options.still:
-            await tab.send_input(devices.move(point))
+            await tab.devices.send(devices.move(point))
             # What appears over the target on hover, such as a tile's overlay, is meant to be hit.
             with suppress(ActionError):
                 point = await self._locate(name, "locate", to_operate)
@@ -239,19 +223,18 @@ class Operator:
 
     async def _type(self, tab: Tab, action: actions.TypeString) -> None:
         name, text = action.element_id, action.content.replace("\r\n", "\n")
-        world = self._world_of(name)
-        plan, place = await self._call(world, "beginTyping", name, text)
-        deadline = time.monotonic() + self._typing_seconds
-        typist = Typist(tab, world, name, text, self._revised, deadline)
+        frame = self._target(name).frame
+        plan, place = await frame.call_in_place("beginTyping", name, text)
+        typist = Typist(tab.devices, frame, name, text, time.monotonic() + self._typing_seconds)
         keys = await typist.enter(plan, place)
-        if self._revised and action.press_enter:
+        if action.press_enter:
             # Enter may send the text and empty the field.
-            await tab.send_input(keys)
+            await tab.devices.send(keys)
             await self._read_back(typist)
-            keys = []
-        elif self._revised:
+            keys = devices.press("Enter")
+        else:
             self._unchecked = typist
-        await self._send(tab, keys + (devices.press("Enter") if action.press_enter else []))
+        await self._send(tab, keys)
 
     async def _read_back(self, typist: Typist) -> None:
         """Typing may have led to another page, or closed the tab. Then there is nothing to say."""
@@ -260,41 +243,45 @@ class Operator:
                 self._session.events.note(note)
 
     async def _upload(self, tab: Tab, action: actions.Upload) -> None:
+        """A field that takes several files keeps those that it has."""
         name, files = action.element_id, self._session.files
-        file = files.find(action.file_name)
-        await self._send(tab, devices.click(await self._approach(tab, name, True)))
+        chosen = [file := files.find(action.file_name)]
+        await self._send(tab, devices.click(await self._approach(tab, name)))
         await self._session.settle()
         chooser, tab.chooser = tab.chooser, None
         if not chooser or "backendNodeId" not in chooser:
             raise ActionError(f"Element {name} was clicked, but asked for no file.")
-        await choose_file(tab, chooser, file, files)
+        field = {"backendNodeId": chooser["backendNodeId"]}
+        if chooser["mode"] == "selectMultiple":
+            handle = (await tab.cdp.send("DOM.resolveNode", field))["object"]["objectId"]
+            call = {"objectId": handle, "functionDeclaration": _FILE_NAMES, "returnByValue": True}
+            held = (await tab.cdp.send("Runtime.callFunctionOn", call))["result"].get("value", [])
+            known = files.given | files.downloads
+            chosen[:0] = (known[each] for each in held if each in known and each != file.name)
+        await tab.cdp.send("DOM.setFileInputFiles", field | {"files": list(map(str, chosen))})
 
     async def _select(self, tab: Tab, action: actions.Select) -> None:
-        name, world = action.element_id, self._world_of(action.element_id)
-        plan, _ = await self._call(world, "beginSelecting", name, action.option)
+        name, frame = action.element_id, self._target(action.element_id).frame
+        plan, _ = await frame.call_in_place("beginSelecting", name, action.option)
         for index in plan.get("toggle", ()):
             point = await self._locate(name, "locateOption", index)
             await self._send(tab, devices.click(point, toggling=True))
         if "key" in plan:
             if sys.platform != "darwin":
                 await self._send(tab, devices.press(plan["key"]))
-            await _unless_navigated(world, "finishSelecting")
+            await _unless_navigated(frame, "finishSelecting")
 
-    async def _scroll(self, tab: Tab, world: World, name: str | None, direction: str) -> None:
-        plan, place = await self._call(world, "planScroll", name, direction)
+    async def _scroll(self, tab: Tab, frame: Frame, name: str | None, direction: str) -> None:
+        plan, place = await frame.call_in_place("planScroll", name, direction)
         if plan["point"]:
             turn = devices.wheel(place.point(**plan["point"]), *plan["delta"])
-            await tab.send_input(turn)
+            await tab.devices.send(turn)
             # One at a time, since the browser merges turns that arrive together.
-            more = plan.get("handled") and await _unless_navigated(world, "turnsLeft")
+            more = plan.get("handled") and await _unless_navigated(frame, "turnsLeft")
             for _ in range(more or 0):
-                await tab.send_input(turn)
-        await _unless_navigated(world, "finishScroll", bool(plan["point"]))
+                await tab.devices.send(turn)
+        await _unless_navigated(frame, "finishScroll", bool(plan["point"]))
         await self._send(tab, [])
-
-    async def _go(self, tab: Tab, direction: str) -> None:
-        if not await tab.traverse(1 if direction == "forward" else -1):
-            raise ActionError(f"There is no page to go {direction} to.")
 
     async def _jump(self, tab: Tab, action: actions.JumpTo) -> None:
         url = action.url.strip()
@@ -309,7 +296,7 @@ class Operator:
         await tab.navigate(url)
 
 
-async def _unless_navigated(world: World, method: str, *args: object) -> Any:
+async def _unless_navigated(frame: Frame, method: str, *args: object) -> Any:
     """Finish an action, unless its input has already led to another page."""
     with suppress(DocumentGone):
-        return await world.call(method, *args)
+        return await frame.call(method, *args)

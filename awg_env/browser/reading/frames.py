@@ -1,35 +1,77 @@
-"""Calling our scripts in one frame's isolated world, in one DevTools round trip."""
+"""Our scripts in a frame: what runs in the page's own world, and calls to our isolated one."""
 
 import json
 import uuid
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from awg_env.browser.reading.scripts import isolated_script
-from awg_env.browser.tap import DirectSession
 from awg_env.errors import ActionError, EnvFault
 
 WORLD_NAME = "awg"
 
-Cdp = CDPSession | DirectSession
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]
 View = dict[str, Any]
 """Where a frame lies in its parent: see `viewOfFrame` in layers.js."""
 
+_ISOLATED = (
+    *("dom", "layers", "operable", "describe", "text", "scroll"),
+    *("delegation", "standins", "names", "states", "order", "outside", "panes", "reveal"),
+    *("walk", "snapshot", "act", "typing", "settle", "documents", "api"),
+)
 _GONE = ("context", "navigated", "No frame", "Promise was collected", "Could not find")
+
+
+@cache
+def _bundle(folder: str, names: tuple[str, ...]) -> str:
+    root = files("awg_env.browser") / "js" / folder
+    return "\n".join((root / f"{name}.js").read_text(encoding="utf-8") for name in names)
+
+
+def page_script(clock: str, extra: str) -> str:
+    """What runs in the page's own world before each document, with a task's script last.
+
+    The files share one scope, and leak no name into the page.
+    """
+    script = _bundle("page", ("channel", "listeners", "frameworks", "downloads", "markup", clock))
+    return f'(() => {{"use strict";\n{script}\n{extra}}})();'
 
 
 class DocumentGone(Exception):
     """The frame navigated or was removed during a call."""
 
 
-class World:
-    def __init__(self, cdp: Cdp, frame_id: str, parent: "tuple[World, int] | None") -> None:
+@dataclass(frozen=True)
+class Placement:
+    """How a frame's coordinates map to the screen's."""
+
+    x: float = 0
+    y: float = 0
+    scale: float = 1
+
+    def inside(self, view: View) -> "Placement":
+        return Placement(*self.point(view["x"], view["y"]), self.scale * view["scale"])
+
+    def point(self, x: float, y: float) -> Point:
+        return self.x + x * self.scale, self.y + y * self.scale
+
+    def box(self, x: float, y: float, width: float, height: float) -> Box:
+        return *self.point(x, y), width * self.scale, height * self.scale
+
+
+class Frame:
+    """Calls our scripts in one frame's isolated world, in one DevTools round trip."""
+
+    def __init__(self, cdp: CDPSession, frame_id: str, parent: "tuple[Frame, int] | None") -> None:
         self._cdp = cdp
         self.frame_id = frame_id
         self.parent = parent
-        """The enclosing world, and this frame's key there."""
-        self.children: dict[int, World] = {}
+        """The enclosing frame, and this frame's key there."""
+        self.children: dict[int, Frame] = {}
         self._context: int | None = None
         self._name = ""
         self._searched = False
@@ -42,7 +84,15 @@ class World:
             raise ActionError(answer["refusal"])
         return answer.get("value")
 
-    async def child(self, key: int) -> "World":
+    async def call_in_place(self, method: str, *args: object) -> tuple[Any, Placement]:
+        """Call a method that needs to know where the frame is now, and tell that place too."""
+        if self.parent is None:
+            return await self.call(method, *args), Placement()
+        parent, key = self.parent
+        view, outer = await parent.call_in_place("frameView", key)
+        return await self.call(method, *args, view=view), outer.inside(view)
+
+    async def child(self, key: int) -> "Frame":
         if key not in self.children:
             handle = await self._use_api(f"frameElement({key})")
             if "objectId" not in handle:
@@ -52,7 +102,7 @@ class World:
             await self._send("Runtime.releaseObject", reference)
             if "frameId" not in node:
                 raise DocumentGone
-            self.children[key] = World(self._cdp, node["frameId"], (self, key))
+            self.children[key] = Frame(self._cdp, node["frameId"], (self, key))
         return self.children[key]
 
     async def open_closed_roots(self, again: bool = False) -> None:
@@ -83,9 +133,9 @@ class World:
         call = {"objectId": handle["objectId"], "functionDeclaration": function}
         await self._send("Runtime.callFunctionOn", call)
 
-    def family(self) -> "list[World]":
-        """This world, and those of the frames inside it that are in view."""
-        return [self, *(world for child in self.children.values() for world in child.family())]
+    def family(self) -> "list[Frame]":
+        """This frame, and the frames inside it that are in view."""
+        return [self, *(frame for child in self.children.values() for frame in child.family())]
 
     def forget_document(self) -> None:
         self._context = None
@@ -103,7 +153,8 @@ class World:
         # A new process reuses context numbers, so a stale one must not find the API by accident.
         name = f"awg{uuid.uuid4().hex}"
         # The first script never varies, so a process compiles it once for all of its documents.
-        await self._evaluate(f"void (globalThis.awgApi ??= {isolated_script()})", context)
+        api = f'(() => {{"use strict";\n{_bundle("isolated", _ISOLATED)}\nreturn api;}})()'
+        await self._evaluate(f"void (globalThis.awgApi ??= {api})", context)
         await self._evaluate(f"void (globalThis.{name} = awgApi)", context)
         self._context, self._name = context, name
 

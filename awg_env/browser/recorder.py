@@ -18,7 +18,7 @@ from playwright.async_api import Error
 
 from awg_env import actions
 from awg_env.browser.input import devices
-from awg_env.browser.reading.world import WORLD_NAME
+from awg_env.browser.reading.frames import WORLD_NAME
 from awg_env.browser.session.gate import origin_of
 from awg_env.browser.session.session import Session
 from awg_env.browser.session.tab import Tab
@@ -189,7 +189,7 @@ class Recorder:
             # Typing and choosing include the click, so this one is a step only if neither follows.
             x, y, width, height = self._stage.elements[name]["box"]
             await self._admit(press=True)
-            await tab.send_input(devices.click((x + width / 2, y + height / 2)))
+            await tab.devices.send(devices.click((x + width / 2, y + height / 2)))
             await self._admit()
             self._field = _Field(name) if report["field"] else None
         else:
@@ -208,7 +208,11 @@ class Recorder:
     async def _send_key(self, tab: Tab, key: str, submits: bool = False) -> None:
         await self._admit(key=key, clicks=submits)
         with suppress(ActionError):  # A key such as Caps Lock, which types nothing.
-            await (tab.send_input(devices.keystrokes(key)) if len(key) == 1 else tab.press(key))
+            await (
+                tab.devices.send(devices.keystrokes(key))
+                if len(key) == 1
+                else tab.devices.press(key)
+            )
         await self._admit()
 
     async def _leave_field(self) -> None:
@@ -267,11 +271,11 @@ class Recorder:
         self, action: actions.Action, remainder: Callable[[], Awaitable[None]] | None = None
     ) -> None:
         """Record an action that has already happened, all but its `remainder`."""
-        self._session.stand_in = remainder or partial(asyncio.sleep, 0)
+        self._session.witnessed = remainder or partial(asyncio.sleep, 0)
         try:
             await self._perform(action)
         finally:
-            self._session.stand_in = None
+            self._session.witnessed = None
 
     async def _admit(self, **input: object) -> None:
         await self._tell_frames(lambda _: f"admit({json.dumps(input)})")
