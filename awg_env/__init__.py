@@ -19,6 +19,5 @@ __all__ = [
 register_suite("AutoWeb-Site-v0", "awg_env.tasks.site:SiteSuite")
 register_suite("AutoWeb-MiniWoB-v0", "awg_env.tasks.miniwob:MiniWoBSuite")
 register_suite("AutoWeb-WebArena-v0", "awg_env.tasks.webarena:WebArenaSuite")
-register_suite("AutoWeb-Sandbox-v0", "awg_env.tasks.sandbox:SandboxSuite")
 register_suite("AutoWeb-Sandbox-v1", "awg_env.tasks.sandbox:SandboxV1Suite")
 register_suite("AutoWeb-Infinity-v0", "awg_env.tasks.infinity:InfinitySuite")

@@ -1,8 +1,11 @@
 """The environment itself. The Gymnasium classes are thin shells around it."""
 
 import asyncio
+import inspect
 import json
 import os
+import random
+import secrets
 from collections.abc import Coroutine, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,19 +17,58 @@ from numpy.typing import NDArray
 
 from awg_env.actions import Action
 from awg_env.browser import Session, SessionOptions
-from awg_env.browser.process.host import Lease
-from awg_env.browser.process.runtime import detach, run_async
-from awg_env.browser.session.options import can_renew
-from awg_env.draws import Draws
+from awg_env.browser.process import Lease
+from awg_env.browser.runtime import detach, run_async
+from awg_env.browser.session.gate import parse_origins
+from awg_env.browser.session.options import can_renew, load_storage_state, proxy_settings
 from awg_env.episode import LiveEpisode, StepResult
-from awg_env.errors import EnvFault
+from awg_env.errors import ConfigError, EnvFault, unknown_name
 from awg_env.files import validate, write_atomic
-from awg_env.observation.fields import Observation
-from awg_env.observation.info import Info
+from awg_env.names import load_object
+from awg_env.observation.fields import Info, Observation
 from awg_env.page.ocr import check_installed
+from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.settings import Settings
 from awg_env.snapshot import Snapshot, describe_environment, read_snapshot
 from awg_env.tasks import Suite, Task, TaskRequest
+
+_RESET_OPTIONS = ("task", "replica", "restore", "snapshot")
+_UNSEEDED_EPISODES = range(FIRST_TRAINING_SEED, 2**31)
+"""A training loop that never names a seed meets none of evaluation's episodes."""
+
+
+class Draws:
+    """Checks the arguments of `reset`, and draws the seed and the task that they leave out."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite = suite
+        self._seeds = random.Random(secrets.randbits(64))
+
+    def request(
+        self, seed: int | None, options: Mapping[str, Any], snapshot: Snapshot | None = None
+    ) -> TaskRequest:
+        """The episode to play. A seed that is given also decides those that are drawn later."""
+        for name in options:
+            if name not in _RESET_OPTIONS:
+                raise unknown_name("reset option", name, _RESET_OPTIONS)
+        task_id = options.get("task")
+        if snapshot:
+            if seed not in (None, snapshot.seed) or task_id not in (None, snapshot.task_id):
+                raise ConfigError("A snapshot has its own task and seed. Leave both out.")
+            seed, task_id = snapshot.seed, snapshot.task_id
+        if seed is None:
+            seed = self._seeds.choice(_UNSEEDED_EPISODES)
+        elif isinstance(seed, int | np.integer) and seed >= 0:
+            self._seeds.seed(seed := int(seed))
+        else:
+            raise ConfigError(f"The seed is {seed!r}. Give a whole number, 0 or more.")
+        replica = options.get("replica", 0)
+        if replica not in range(self._suite.replicas):
+            raise unknown_name("replica", replica, range(self._suite.replicas))
+        if task_id is None:
+            task_id = random.Random(seed).choice(self._suite.drawable())
+        return TaskRequest(str(task_id), seed, int(replica), bool(options.get("restore")))
+
 
 T = TypeVar("T")
 
@@ -44,7 +86,7 @@ class AsyncEnv:
         defaults = {"max_steps": suite.max_steps, "viewport": suite.viewport}
         defaults |= suite.default_settings
         self._adopt(suite, validate(Settings, defaults | given, "Environment arguments"))
-        self._options = self.settings.session_options()
+        self._options = _session_options(self.settings)
         if self.settings.ocr:
             check_installed(self.settings.ocr_languages)
 
@@ -254,3 +296,40 @@ class AsyncEnv:
         finally:
             if lease:
                 await lease.release()
+
+
+def _session_options(settings: Settings) -> SessionOptions:
+    """Raises `ConfigError` for an origin, a proxy or a storage state that is wrong."""
+    proxy = settings.proxy.get_secret_value() if settings.proxy else None
+    parse_origins(settings.allowed_origins or ())
+    if proxy:
+        proxy_settings(proxy)
+    return SessionOptions(
+        headed=settings.headed or settings.render_mode == "human",
+        viewport=settings.viewport,
+        locale=settings.locale,
+        ignore_https_errors=settings.ignore_https_errors,
+        proxy=proxy,
+        headers=settings.headers or {},
+        storage_state=load_storage_state(settings.storage_state),
+        allowed_origins=settings.allowed_origins,
+        settle_timeout=settings.longest_wait,
+    )
+
+
+def build_env(suite: str | type[Suite], arguments: dict[str, Any]) -> AsyncEnv:
+    """Share the arguments out between the environment's settings and the suite's constructor."""
+    create = load_object(suite) if isinstance(suite, str) else suite
+    parameters = inspect.signature(create).parameters
+    settings = {name: value for name, value in arguments.items() if name in Settings.model_fields}
+    own = {name: value for name, value in arguments.items() if name not in settings}
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    if not takes_any and (unknown := [name for name in own if name not in parameters]):
+        raise unknown_name("argument", unknown[0], [*parameters, *Settings.model_fields])
+    try:
+        inspect.signature(create).bind(**own)
+    except TypeError as error:
+        raise ConfigError(
+            f"This environment is {error}. It takes: {', '.join(parameters)}."
+        ) from None
+    return AsyncEnv(create(**own), **settings)

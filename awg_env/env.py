@@ -6,13 +6,11 @@ from typing import Any
 import gymnasium as gym
 
 from awg_env.actions import Action
-from awg_env.async_env import AsyncEnv
+from awg_env.async_env import AsyncEnv, build_env
 from awg_env.browser import run
 from awg_env.episode import StepResult
-from awg_env.observation.fields import TEXT_KEYS, Observation
-from awg_env.observation.info import Info
+from awg_env.observation.fields import TEXT_KEYS, Info, Observation
 from awg_env.observation.spaces import ActionText, observation_space
-from awg_env.registration import build_env
 
 
 class WebEnv(gym.Env[Observation, str | Action]):

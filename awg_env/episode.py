@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from awg_env.actions import Action, Finish, ScrollPage, UserInput, parse_action
 from awg_env.actions.parsing import read_comment
 from awg_env.browser import Session
-from awg_env.browser.input.operator import Operator
-from awg_env.browser.process.runtime import call_back
+from awg_env.browser.controller import Controller
+from awg_env.browser.runtime import call_back
 from awg_env.errors import ActionError, EnvFault
-from awg_env.observation.fields import Observation
+from awg_env.observation.fields import Info, Observation, StepInfo
 from awg_env.observation.history import MAX_MEMORY_CHARS, Entry, format_history, in_brief
-from awg_env.observation.info import Info, TimedInfo
-from awg_env.observation.observer import Observer, PageState
+from awg_env.observer import Observer, PageState
 from awg_env.page import Node, parse
 from awg_env.page.syntax import escape
 from awg_env.settings import Settings
@@ -50,7 +49,7 @@ class LiveEpisode:
         self, request: TaskRequest, task: Task, session: Session, settings: Settings
     ) -> None:
         self.request, self._task, self._session, self._settings = request, task, session, settings
-        self._operator = Operator(
+        self._controller = Controller(
             session,
             pictures=settings.ocr,
             extended=settings.action_set != "paper",
@@ -59,7 +58,7 @@ class LiveEpisode:
             links=settings.show_links,
             typing_seconds=settings.step_timeout / 3,
         )
-        self._observer = Observer(session, self._operator, settings)
+        self._observer = Observer(session, self._controller, settings)
         self._attempts: list[Attempt] = []
         self._history: list[Entry] = []
         self._timings: dict[str, float] = {}
@@ -150,7 +149,7 @@ class LiveEpisode:
         with self._timed("act"):
             if step.action:
                 try:
-                    await self._operator.perform(step.action)
+                    await self._controller.perform(step.action)
                 except ActionError as error:
                     step.error = str(error)
             await self._unless_dialog(lambda: self._session.clock.tick(self._session))
@@ -263,4 +262,4 @@ class LiveEpisode:
             "elements": self._page.elements(),
             "downloads": [{"name": name, "size": path.stat().st_size} for name, path in downloads],
         }
-        return TimedInfo(items | dict(self._feedback.info), dict(self._timings))
+        return StepInfo(items | dict(self._feedback.info), dict(self._timings))

@@ -1,14 +1,14 @@
 """Environment ids. Registering imports nothing: a suite is loaded when it is first made."""
 
-import importlib
 import inspect
 import re
 from typing import TYPE_CHECKING, Any, cast
 
 import gymnasium as gym
-from gymnasium.envs.registration import EnvSpec, load_env_creator
+from gymnasium.envs.registration import EnvSpec
 
-from awg_env.errors import ConfigError, require, unknown_name
+from awg_env.errors import require, unknown_name
+from awg_env.names import load_object
 
 if TYPE_CHECKING:
     from awg_env.async_env import AsyncEnv
@@ -47,6 +47,8 @@ def make_async(env_id: str, **arguments: Any) -> "AsyncEnv":
         from awg_env.serving.client import RemoteEnv
 
         return RemoteEnv(url, env_id, **arguments)
+    from awg_env.async_env import build_env
+
     arguments = _registered(env_id) | arguments
     return build_env(arguments.pop("suite"), arguments)
 
@@ -82,8 +84,12 @@ def suite_ids() -> dict[str, str]:
 
 
 def find_suite(name: str) -> str:
-    """The id for what a user typed: a short name, an id, or "package.module:Id"."""
+    """The id for what a user typed: a short name, an id, or "package.module:Id".
+
+    A short name with no version, and no first version, stands for the latest.
+    """
     ids = suite_ids()
+    ids = {re.sub(r"-v\d+$", "", short): ids[short] for short in ids if short != ids[short]} | ids
     if ":" in name or name in ids.values():
         return name
     if name.lower() not in ids:
@@ -93,7 +99,8 @@ def find_suite(name: str) -> str:
 
 def suite_class(env_id: str) -> "type[Suite]":
     """The class that an id stands for."""
-    return _load(_registered(env_id)["suite"])
+    suite = _registered(env_id)["suite"]
+    return cast("type[Suite]", load_object(suite) if isinstance(suite, str) else suite)
 
 
 def suite_parameters(env_id: str) -> list[str]:
@@ -104,33 +111,7 @@ def suite_parameters(env_id: str) -> list[str]:
 def _registered(env_id: str) -> dict[str, Any]:
     module, _, name = env_id.rpartition(":")
     if module:
-        importlib.import_module(module)
+        load_object(f"{module}:")
     if name not in (ids := suite_ids().values()):
         raise unknown_name("environment", name, ids)
     return gym.registry[name].kwargs
-
-
-def _load(suite: "str | type[Suite]") -> "type[Suite]":
-    return cast("type[Suite]", load_env_creator(suite)) if isinstance(suite, str) else suite
-
-
-def build_env(suite: "str | type[Suite]", arguments: dict[str, Any]) -> "AsyncEnv":
-    """Share the arguments out between the environment's settings and the suite's constructor."""
-    from awg_env.async_env import AsyncEnv
-    from awg_env.settings import Settings
-
-    create = _load(suite)
-    parameters = inspect.signature(create).parameters
-    settings = {name: value for name, value in arguments.items() if name in Settings.model_fields}
-    own = {name: value for name, value in arguments.items() if name not in settings}
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-        for name in own:
-            if name not in parameters:
-                raise unknown_name("argument", name, [*parameters, *Settings.model_fields])
-    try:
-        inspect.signature(create).bind(**own)
-    except TypeError as error:
-        raise ConfigError(
-            f"This environment is {error}. It takes: {', '.join(parameters)}."
-        ) from None
-    return AsyncEnv(create(**own), **settings)

@@ -1,4 +1,8 @@
-"""The arguments that every environment takes."""
+"""The arguments that every environment takes, each declared once.
+
+The flags, the records of runs and snapshots derive from these fields. A field whose annotation
+names a flag has that flag, with its docstring as the help.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,8 +18,6 @@ from pydantic import (
     model_validator,
 )
 
-from awg_env.browser.session.gate import parse_origins
-from awg_env.browser.session.options import SessionOptions, load_storage_state, proxy_settings
 from awg_env.page.ocr import DEFAULT_LANGUAGES
 from awg_env.page.pruning import MIN_HTML_CHARS
 
@@ -35,32 +37,58 @@ def _one_or_many(value: object) -> object:
 class Settings(BaseModel):
     """`model_dump()` leaves out callbacks and whatever may hold a secret."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
-    max_steps: int = Field(ge=1)
-    max_html_chars: int = Field(default=12_000, ge=MIN_HTML_CHARS)
-    action_set: Literal["paper", "extended", "full"] = "paper"
+    max_steps: Annotated[int, "--max-steps"] = Field(ge=1)
+    """Actions allowed in an episode."""
+    max_html_chars: Annotated[int, "--max-html-chars"] = Field(default=12_000, ge=MIN_HTML_CHARS)
+    """The budget for the page."""
+    action_set: Annotated[Literal["paper", "extended", "full"], "--action-set"] = "paper"
+    """The actions that the agent has."""
     files: Annotated[tuple[FilePath, ...], BeforeValidator(_one_or_many)] = Field((), exclude=True)
-    page_format: Literal["html", "tree"] = "html"
-    scope: Literal["viewport", "page"] = "viewport"
-    show_links: bool = False
-    memory: bool = False
-    ocr: bool = False
+    """What `upload` may choose."""
+    page_format: Annotated[Literal["html", "tree"], "--page-format"] = "html"
+    """How the page is written."""
+    scope: Annotated[Literal["viewport", "page"], "--scope"] = "viewport"
+    """Show what is in view, or all that scrolling would show."""
+    show_links: Annotated[bool, "--show-links"] = False
+    """Show the address of each link."""
+    memory: Annotated[bool, "--memory"] = False
+    """Keep the comment before each action."""
+    ocr: Annotated[bool, "--ocr"] = False
+    """Read the text in images."""
     ocr_languages: str = DEFAULT_LANGUAGES
-    screenshot: bool = False
-    draw_ids: bool = False
-    step_timeout: float = Field(default=30, gt=0)
+    """Tesseract's names for the languages to read."""
+    screenshot: Annotated[bool, "--screenshots"] = False
+    """Show the policy a screenshot at each step, and keep it in the run."""
+    draw_ids: Annotated[bool, "--draw-ids"] = False
+    """Screenshots, with the ids drawn on."""
+    step_timeout: Annotated[float, "--step-timeout"] = Field(default=30, gt=0)
+    """Seconds that a page may take."""
     settle_timeout: float = Field(default=3, gt=0)
+    """The longest wait, in seconds, for what an action has set going."""
     allowed_origins: Annotated[tuple[str, ...] | None, BeforeValidator(_one_or_many)] = None
+    """Where documents may come from, besides the task's own site."""
     on_user_input: Callable[[str], Any] | None = Field(default=None, exclude=True)
+    """Answers the action `user_input`."""
     render_mode: Literal["rgb_array", "ansi", "human"] | None = None
-    headed: bool = False
+    """What Gymnasium's `render` gives."""
+    headed: Annotated[bool, "--headed"] = False
+    """Show the browser."""
     viewport: Annotated[tuple[Pixels, Pixels], BeforeValidator(_width_and_height)]
+    """The width and height of the screen."""
     locale: str = Field(default="en-US", pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*$")
+    """The browser's language."""
     ignore_https_errors: bool = False
+    """Accept invalid certificates."""
     proxy: SecretStr | None = Field(default=None, exclude=True)
+    """A proxy's URL."""
     headers: dict[str, str] | None = Field(default=None, exclude=True, repr=False)
+    """Sent with each request to the task's own sites."""
     storage_state: dict[str, Any] | Path | None = Field(default=None, exclude=True, repr=False)
+    """The cookies and local storage to start with."""
 
     @model_validator(mode="after")
     def _files_can_be_uploaded(self) -> Self:
@@ -73,21 +101,12 @@ class Settings(BaseModel):
             )
         return self
 
-    def session_options(self) -> SessionOptions:
-        """Raises `ConfigError` for an origin, a proxy or a storage state that is wrong."""
-        proxy = self.proxy.get_secret_value() if self.proxy else None
-        parse_origins(self.allowed_origins or ())
-        if proxy:
-            proxy_settings(proxy)
-        return SessionOptions(
-            headed=self.headed or self.render_mode == "human",
-            viewport=self.viewport,
-            locale=self.locale,
-            ignore_https_errors=self.ignore_https_errors,
-            proxy=proxy,
-            headers=self.headers or {},
-            storage_state=load_storage_state(self.storage_state),
-            allowed_origins=self.allowed_origins,
-            # Settling starts again for each new page, and must end well inside a step.
-            settle_timeout=min(self.settle_timeout, self.step_timeout / 4),
-        )
+    @property
+    def longest_wait(self) -> float:
+        """Settling starts again for each new page, and must end well inside a step."""
+        return min(self.settle_timeout, self.step_timeout / 4)
+
+    def recorded(self) -> dict[str, Any]:
+        """The settings that bear on scores, as JSON without secrets."""
+        fields = self.model_dump(mode="json", exclude={"render_mode", "headed"})
+        return fields | {"settle_timeout": self.longest_wait}

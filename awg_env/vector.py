@@ -8,13 +8,12 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space, concatenate, create_empty_array
 
+from awg_env.async_env import build_env
 from awg_env.browser import run
 from awg_env.episode import StepResult
 from awg_env.errors import ConfigError
-from awg_env.observation.fields import Observation
-from awg_env.observation.info import Info, TimedInfo
+from awg_env.observation.fields import Info, Observation, StepInfo
 from awg_env.observation.spaces import ActionText, observation_space
-from awg_env.registration import build_env
 
 T = TypeVar("T")
 
@@ -116,7 +115,7 @@ class WebVectorEnv(VectorEnv[Any, Any, Any]):
         _together(env.close() for env in self._envs)
 
     def _add_info(self, vector_infos: Info, env_info: Info, env_num: int) -> Info:
-        if isinstance(env_info, TimedInfo):
+        if isinstance(env_info, StepInfo):
             env_info = {**env_info, "timings": env_info.timings}
         # Gymnasium gives an array the type of its first value, and None would become False in it.
         for key, value in env_info.items():

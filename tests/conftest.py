@@ -6,7 +6,7 @@ from hypothesis import settings
 from support.web import Servers
 
 from awg_env.browser import run
-from awg_env.browser.process.host import Lease
+from awg_env.browser.process import Lease
 
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_UPDATE_DOWNLOAD_COUNTS"] = "0"

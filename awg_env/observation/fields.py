@@ -1,8 +1,8 @@
-"""What an agent sees, and the formats of its smaller parts."""
+"""What an agent sees, the formats of its smaller parts, and the `info` that comes with it."""
 
 import re
 from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,3 +58,36 @@ BLANK_OBSERVATION = dict.fromkeys(TEXT_KEYS, "") | {
     "tabs": format_tabs([""], 0),
 }
 """What stored data means by a field that it leaves out."""
+
+
+Info = dict[str, Any]
+
+
+class StepInfo(Info):
+    """An `info` that Gymnasium's checker and vectors read rightly.
+
+    The checker demands that a replay repeat all items, and measured times never repeat. So
+    `info["timings"]` can be looked up, but is not among the items.
+    """
+
+    def __init__(self, items: Info, timings: dict[str, float]) -> None:
+        super().__init__(items)
+        self.timings = timings
+
+    def __missing__(self, key: str) -> dict[str, float]:
+        if key != "timings":
+            raise KeyError(key)
+        return self.timings
+
+    def __contains__(self, key: object) -> bool:
+        return key == "timings" or super().__contains__(key)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (dict(self), self.timings)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def items(self) -> Any:
+        """A vector would turn a `success` of None into False. Left out, it is masked as absent."""
+        return {k: v for k, v in super().items() if k != "success" or v is not None}.items()

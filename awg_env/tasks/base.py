@@ -1,13 +1,16 @@
 """What a benchmark provides: a `Suite` of tasks, each with a `setup` and a `score`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, Literal
 
 from awg_env.actions import Action
 from awg_env.browser import Session, SessionOptions
+from awg_env.errors import ConfigError
+from awg_env.observation.fields import Observation
+from awg_env.seeds import FIRST_TRAINING_SEED
 
 Split = Literal["train", "test"]
 
@@ -133,6 +136,10 @@ class Suite(ABC):
         """The ids that training passes as `task` when the user names none."""
         return [task_id for task_id in self.task_ids if self.split_of(task_id) != "test"]
 
+    def solution(self, task_id: str, seed: int) -> Callable[[Observation], str | Action] | None:
+        """A scripted policy for one episode, which `--policy solver` plays, if there is one."""
+        return None
+
     def require_runnable(self) -> None:  # noqa: B027
         """Raise `ConfigError` unless every selected task can be played. Contacts nothing."""
 
@@ -171,3 +178,26 @@ class Suite(ABC):
 
     async def close(self) -> None:  # noqa: B027
         """Release what the suite holds."""
+
+
+def require_trainable(
+    suite: Suite, task_ids: Iterable[str], first_seed: int = FIRST_TRAINING_SEED
+) -> None:
+    """Raise `ConfigError` unless a model may learn from these episodes.
+
+    Args:
+        suite: Says which tasks are test tasks. Those are refused, whatever the seed.
+        task_ids: The tasks that will be played.
+        first_seed: The lowest seed that will be played.
+    """
+    if first_seed < FIRST_TRAINING_SEED:
+        raise ConfigError(
+            f"Seed {first_seed} belongs to evaluation. Start at {FIRST_TRAINING_SEED} or above."
+        )
+    held_out = [task_id for task_id in task_ids if suite.split_of(task_id) == "test"]
+    if held_out:
+        more = f", as are {len(held_out) - 1} more of those chosen" if held_out[1:] else ""
+        raise ConfigError(
+            f"{held_out[0]!r} is a test task{more}. Choose training tasks: a score means nothing "
+            "once the model has learned from its tasks."
+        )

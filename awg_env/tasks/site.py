@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from awg_env.browser import ScriptError, Session, SessionOptions, Tab, run
-from awg_env.browser.process.runtime import call_back
+from awg_env.browser.runtime import call_back
 from awg_env.browser.session.gate import origin_of
 from awg_env.errors import ConfigError
 from awg_env.tasks.base import Ending, Score, Suite, Task, TaskRequest

@@ -12,7 +12,7 @@ from playwright.async_api import async_playwright
 
 from awg_env.browser import run
 from awg_env.browser.input import devices
-from awg_env.browser.process.host import HEADLESS_FLAGS, LAUNCH_FLAGS
+from awg_env.browser.process import HEADLESS_FLAGS, LAUNCH_FLAGS
 from benchmarks.speed.workload import APPLICATIONS, SANDBOX, VIEWPORT, Move, entrance, main
 
 _WALK = """JSON.stringify([...document.querySelectorAll("body *")].flatMap((element) => {

@@ -10,10 +10,12 @@ import pytest
 ROOT = Path(__file__).parents[2]
 LAYERS = [
     "awg_env.errors awg_env.files awg_env.seeds awg_env.threads awg_env.urls",
+    "awg_env.migrate awg_env.names",
     "awg_env.actions awg_env.chat awg_env.page",
+    "awg_env.settings awg_env.observation",
     "awg_env.browser",
     "awg_env.tasks",
-    "awg_env.settings awg_env.observation awg_env.snapshot awg_env.draws awg_env.episode",
+    "awg_env.observer awg_env.snapshot awg_env.episode",
     "awg_env.async_env awg_env.registration awg_env.env awg_env.vector awg_env.serving",
     "awg_env.wrappers awg_env.__init__",
     "awg_agents.__init__ awg_agents.support awg_agents.mind2web",

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from awg_env import actions
 from awg_env.async_env import AsyncEnv
-from awg_env.browser.process.runtime import run_async
+from awg_env.browser.runtime import run_async
 from awg_env.page import parse
 from awg_env.tasks.miniwob import MiniWoBSuite
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from playwright.async_api import Error
 
 from awg_env.browser.input import devices
-from awg_env.browser.reading.world import DocumentGone
+from awg_env.browser.reading.frames import DocumentGone
 
 if TYPE_CHECKING:
     from awg_env.browser.session.session import Session
@@ -38,16 +38,16 @@ class VirtualTime:
         milliseconds = round(session.options.clock_step * 1000)
         unsettled = not session.has_settled
         for tab in session.tabs.copy():
-            pointer = dict(zip("xy", tab.pointer, strict=True))
-            for world in tab.world.family():
+            pointer = dict(zip("xy", tab.devices.pointer, strict=True))
+            for world in tab.frame.family():
                 try:
                     arguments = (milliseconds, pointer, session.options.offline)
                     advanced = await world.call("advanceClock", *arguments)
                     unsettled |= advanced["ran"]
-                    if advanced["moved"] and world is tab.world:
+                    if advanced["moved"] and world is tab.frame:
                         # Something else is under the pointer now. Left to itself, the browser
                         # would tell the page at its next frame, before or after we look.
-                        await tab.send_input(devices.move(tab.pointer))
+                        await tab.devices.send(devices.move(tab.devices.pointer))
                 except (DocumentGone, Error):  # A timer closed its tab or replaced its document.
                     unsettled = True
         if unsettled:

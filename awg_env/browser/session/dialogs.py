@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, Dialog, Error
 
-from awg_env.browser.process.runtime import detach
+from awg_env.browser.runtime import detach
 from awg_env.errors import ActionError
 
 

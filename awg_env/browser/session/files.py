@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.async_api import Download, Error
 
-from awg_env.browser.process.runtime import detach
+from awg_env.browser.runtime import detach
 from awg_env.errors import ActionError, ConfigError
 
 MAX_DOWNLOADS = 20

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import CDPSession, Error
 
-from awg_env.browser.process.runtime import detach
+from awg_env.browser.runtime import detach
 from awg_env.errors import ConfigError
 from awg_env.urls import without_credentials
 

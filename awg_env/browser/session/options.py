@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from awg_env.errors import ConfigError
@@ -21,6 +21,8 @@ class SessionOptions:
     ignore_https_errors: bool = field(default=False, kw_only=True)
     proxy: str | None = field(default=None, repr=False)
     """A URL, with `user:password@` if the proxy asks for them."""
+    own_proxy: bool = field(default=False, kw_only=True)
+    """The proxy is the suite's own and answers every request, so `headers` may go with all."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     storage_state: Mapping[str, Any] | str | Path | None = field(default=None, repr=False)
     allowed_origins: tuple[str, ...] | None = None
@@ -42,9 +44,6 @@ class SessionOptions:
     """A task's JavaScript, run before each document in the scope of `js/page`."""
     ignored: str = ""
     """A CSS selector for a benchmark's own furniture, which the observation leaves out."""
-    page_rules: Literal[1, 2] = 2
-    """The version of the rules that read and operate a page. Stored actions name elements by id,
-    so an environment keeps the version that it was released with."""
     single_page: bool = False
     """The task is one page: actions that would leave it are refused."""
     flag_walls: bool = True

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from playwright.async_api import BrowserContext, Error
 
-from awg_env.browser.reading.world import DocumentGone, World
+from awg_env.browser.reading.frames import DocumentGone, Frame
 from awg_env.browser.session.files import unused_name
 from awg_env.browser.session.gate import origin_of
 from awg_env.page.documents import MAX_BYTES, Unreadable, read_document
@@ -50,7 +50,7 @@ class Reader:
         with path.open("rb") as stream:
             return await self._add(url, path.name, stream.read(MAX_BYTES + 1))
 
-    async def embedded(self, url: str, world: World) -> Document:
+    async def embedded(self, url: str, world: Frame) -> Document:
         """A PDF that a frame shows or embeds. It is fetched once an episode."""
         if url in self._by_url:
             return self._by_url[url]
@@ -60,7 +60,7 @@ class Reader:
     def forget(self) -> None:
         self._by_name, self._by_url = {}, {}
 
-    async def _fetch(self, url: str, world: World) -> bytes | None:
+    async def _fetch(self, url: str, world: Frame) -> bytes | None:
         """Only the page can read its blobs, and only the browser can read another site's file."""
         with suppress(DocumentGone, Error):
             if encoded := await world.call("fetchFile", url, MAX_BYTES + 1, _SECONDS * 1000):

@@ -7,17 +7,16 @@ from typing import Any, TypeVar
 
 from playwright.async_api import BrowserContext, Error, Page
 
-from awg_env.browser.process.host import Host, Lease
-from awg_env.browser.process.runtime import detach
-from awg_env.browser.reading.scripts import page_script
-from awg_env.browser.reading.world import Cdp, DocumentGone
+from awg_env.browser.process import Host, Lease
+from awg_env.browser.reading.frames import DocumentGone, page_script
+from awg_env.browser.runtime import detach
 from awg_env.browser.session.clocks import RealTime, VirtualTime
 from awg_env.browser.session.dialogs import Dialogs
 from awg_env.browser.session.events import Events
 from awg_env.browser.session.files import Files
 from awg_env.browser.session.gate import origin_of, parse_origins
+from awg_env.browser.session.network import Outages
 from awg_env.browser.session.options import SessionOptions, context_arguments, load_storage_state
-from awg_env.browser.session.outages import Outages
 from awg_env.browser.session.reader import Reader
 from awg_env.browser.session.settling import Settler
 from awg_env.browser.session.tab import Tab
@@ -56,7 +55,7 @@ class Session:
         """What the task's page script said at the last observation."""
         self.sheets: dict[str, list[str]] = {}
         """If `renewable`, each style sheet's hover selectors. They are slow to find."""
-        self.stand_in: Callable[[], Awaitable[None]] | None = None
+        self.witnessed: Callable[[], Awaitable[None]] | None = None
         """Set by the recorder: runs in place of the next action, which a person has done."""
         self._lease, self._host = lease, host
         self._recent: list[Tab] = []
@@ -78,7 +77,7 @@ class Session:
         try:
             # A browser that died or froze while idle is replaced, once.
             for last_try in (False, True):
-                host = await lease.host(options.headed, direct=options.offline)
+                host = await lease.host(options.headed)
                 opening = detach(cls._open(options, arguments, lease, host))
                 await asyncio.wait([opening], timeout=_OPEN_SECONDS)
                 if opening.done() and not opening.exception():
@@ -194,11 +193,9 @@ class Session:
             if len(self._adopting) - len(self._spare_tabs()) > MAX_TABS:
                 self.events.problem = f"No more than {MAX_TABS} tabs can be open."
                 await page.close()
-            cdp: Cdp = await self.context.new_cdp_session(page)
+            cdp = await self.context.new_cdp_session(page)
             target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
             self.context_id = target["browserContextId"]
-            if self._host.line:
-                cdp = await self._host.line.attach(target["targetId"])
             tab = Tab(page, cdp, target["targetId"], self.settle)
             cdp.on("Page.windowOpen", lambda _: self._settler.expect_tabs(+1))
             if self._settler.traffic:

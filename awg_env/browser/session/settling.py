@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from awg_env.browser.reading.world import DocumentGone
+from awg_env.browser.reading.frames import DocumentGone
+from awg_env.browser.session.network import Traffic
 from awg_env.browser.session.tab import Tab
-from awg_env.browser.session.traffic import Traffic
 
 if TYPE_CHECKING:
     from awg_env.browser.session.session import Session
@@ -98,7 +98,7 @@ class Settler:
     async def _await_quiet(self, tab: Tab) -> bool:
         """Whether every frame came to rest, with no document replaced meanwhile."""
         since, budget = self._action_began * 1000 - 1, (self._deadline - time.time()) * 1000
-        worlds, hurry = tab.world.family(), self._session.options.skip_animations
+        worlds, hurry = tab.frame.family(), self._session.options.skip_animations
         calls = (world.call("settle", since, budget, hurry) for world in worlds)
         results = await asyncio.gather(*calls, return_exceptions=True)
         for world, result in zip(worlds, results, strict=True):

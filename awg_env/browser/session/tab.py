@@ -8,28 +8,12 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import Error, Page
+from playwright.async_api import CDPSession, Error, Page
 
 from awg_env.browser.input import devices
-from awg_env.browser.reading.world import Cdp, World
-from awg_env.errors import ActionError, AwgError, EnvFault, first_line
+from awg_env.browser.reading.frames import Frame
+from awg_env.errors import AwgError, EnvFault, first_line
 from awg_env.urls import without_credentials
-
-_MODIFIERS = frozenset({"Control", "Shift", "Alt", "Meta"})
-_KEY_NAMES = (
-    *_MODIFIERS,
-    *("Enter", "Escape", "Tab", "Space", "Backspace", "Delete", "Insert", "Home", "End"),
-    *("PageUp", "PageDown", *(f"F{number}" for number in range(1, 13))),
-)
-_KEYS = (
-    {name.lower(): name for name in _KEY_NAMES}
-    | {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
-    | {
-        prefix + side.lower(): f"Arrow{side}"
-        for side in ("Up", "Down", "Left", "Right")
-        for prefix in ("", "arrow")
-    }
-)
 
 
 class ScriptError(AwgError):
@@ -48,17 +32,17 @@ def network_error(text: str) -> str:
 
 class Tab:
     def __init__(
-        self, page: Page, cdp: Cdp, frame_id: str, settle: Callable[[], Awaitable[None]]
+        self, page: Page, cdp: CDPSession, frame_id: str, settle: Callable[[], Awaitable[None]]
     ) -> None:
         self.page = page
         """Playwright's page, for modules of this package only."""
         self.cdp = cdp
-        self.world = World(cdp, frame_id, None)
+        self.frame = Frame(cdp, frame_id, None)
         self.frame_ids = {frame_id}
         self.title = ""
         self.attempted_url = ""
         """The address that failed, while the tab shows an error page."""
-        self.pointer: devices.Point = (0, 0)
+        self.devices = devices.Devices(page, cdp)
         self.documents = 0
         self.chooser: dict[str, Any] | None = None
         """The file chooser that the page has opened since this was last cleared."""
@@ -83,8 +67,8 @@ class Tab:
             pending += tree.get("childFrames", [])
 
     def _navigated(self, event: dict[str, Any]) -> None:
-        if event["frame"]["id"] == self.world.frame_id:
-            self.world.forget_document()
+        if event["frame"]["id"] == self.frame.frame_id:
+            self.frame.forget_document()
             self.documents += 1
             self.attempted_url = event["frame"].get("unreachableUrl", "")
 
@@ -125,7 +109,7 @@ class Tab:
         await asyncio.gather(
             self.cdp.send("Page.resetNavigationHistory"),
             self.cdp.send("Runtime.evaluate", {"expression": "window.name = ''"}),
-            self.send_input(devices.move((0, 0))),
+            self.devices.send(devices.move((0, 0))),
         )
         self.title = ""
 
@@ -167,36 +151,6 @@ class Tab:
         except Error as error:
             raise EnvFault(f"The page could not be read: {first_line(error)}") from error
 
-    async def send_input(self, events: list[devices.Event]) -> None:
-        for _, parameters in events:
-            if "x" in parameters and parameters["type"] != "mouseWheel":
-                self.pointer = (parameters["x"], parameters["y"])
-        await devices.send(self.cdp, events)
-
-    async def press(self, key: str) -> None:
-        """Press a key or a combination by name, in any letter case."""
-        *modifiers, last = (_key_name(part) for part in re.split(r"(?<=.)\+(?=.)", key.strip()))
-        # Checked first, as Playwright would leave the modifiers of a failed press held down.
-        if not set(modifiers) <= _MODIFIERS or not (last in _KEYS.values() or _is_typable(last)):
-            raise ActionError(f"There is no key {key[:40]!r}. Write 'Enter' or 'Control+a'.")
-        await self.page.keyboard.press("+".join([*modifiers, last]))
-
-    async def drag(self, start: devices.Point, end: devices.Point, steps: int) -> None:
-        # Playwright's mouse also carries HTML drag and drop, which bare events do not.
-        await self.page.mouse.move(*start)
-        await self.page.mouse.down()
-        await self.page.mouse.move(*end, steps=steps)
-        await self.page.mouse.up()
-        self.pointer = end
-
     async def screenshot(self) -> bytes:
         shot = await self.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         return base64.b64decode(shot["data"])
-
-
-def _key_name(text: str) -> str:
-    return _KEYS.get(text.strip().lower(), text.strip())
-
-
-def _is_typable(key: str) -> bool:
-    return len(key) == 1 and key.isascii() and key.isprintable()

@@ -8,8 +8,7 @@ from awg_env.actions import Click, Finish, ScrollPage, TypeString
 from awg_env.observation.history import Entry, format_history, parse_history
 from awg_env.observation.view import PageView
 from awg_env.page import Node
-from awg_env.wrappers.encoding import Encoder
-from awg_env.wrappers.features import ElementFeatures
+from awg_env.wrappers.encoding import ElementFeatures, Encoder
 
 TRAPS = [
     "a<b",

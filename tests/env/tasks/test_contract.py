@@ -45,11 +45,12 @@ def test_short_names(env_id, name):
 
 def test_a_typed_name_finds_its_id():
     assert find_suite("MiniWoB") == "AutoWeb-MiniWoB-v0"
+    assert find_suite("sandbox") == find_suite("sandbox-v1") == "AutoWeb-Sandbox-v1"
     with pytest.raises(ConfigError, match="Did you mean 'sandbox'"):
         find_suite("sandbx")
 
 
-@pytest.mark.parametrize("env_id", ["AutoWeb-Sandbox-v0", "awg_env:AutoWeb-Sandbox-v0"])
+@pytest.mark.parametrize("env_id", ["AutoWeb-Sandbox-v1", "awg_env:AutoWeb-Sandbox-v1"])
 def test_training_leaves_out_test_tasks_and_refuses_named_ones(env_id):
     train = EnvSpec(env_id, {"task": "train"}).suite().task_ids
     assert for_training(EnvSpec(env_id)).suite().task_ids == train

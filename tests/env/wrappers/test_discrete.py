@@ -8,8 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from awg_env.errors import ConfigError
 from awg_env.wrappers import DiscreteActions, TrainingSeeds
-from awg_env.wrappers.encoding import Encoder
-from awg_env.wrappers.features import ElementFeatures, PairFeatures
+from awg_env.wrappers.encoding import ElementFeatures, Encoder, PairFeatures
 
 
 def encode(task, html, history="None", position="0 / 1.0", elements=8, phrases=16):

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,16 +11,15 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from awg_env.browser import Session
-from awg_env.browser.input.operator import Operator
-from awg_env.browser.reading.snapshot import Snapshot, Target
-from awg_env.observation import notices
+from awg_env.browser.controller import Controller
+from awg_env.browser.reading.capture import Capture, Target
 from awg_env.observation.fields import format_position, format_tabs
 from awg_env.page import Node, fit
 from awg_env.page.formats import SHOWN_ID
 from awg_env.page.marks import draw_ids
 from awg_env.page.ocr import read_picture
 from awg_env.page.syntax import escape
-from awg_env.page.tree import notice
+from awg_env.page.tree import NOTICE, notice
 from awg_env.settings import Settings
 from awg_env.urls import without_credentials
 
@@ -59,22 +59,21 @@ class PageState:
 
 
 class Observer:
-    def __init__(self, session: Session, operator: Operator, settings: Settings) -> None:
-        self._session, self._operator, self._settings = session, operator, settings
+    def __init__(self, session: Session, operator: Controller, settings: Settings) -> None:
+        self._session, self._controller, self._settings = session, operator, settings
         self._tree = Node()
         self._last_screen: Image.Image | None = None
 
     async def look(self, with_notes: bool = False) -> PageState:
         """`with_notes` is for the first look, when no history line can carry them."""
         session, settings = self._session, self._settings
-        snapshot = await self._operator.observe()
+        snapshot = await self._controller.observe()
         screen = None
         if settings.screenshot or snapshot.pictures:
             screen = await self._screen()
             await self._read_pictures(snapshot, screen)
-        remarks = notices.about_the_page(session, snapshot)
-        if session.options.page_rules > 1:
-            remarks += await notices.about_files(session, snapshot, settings.max_html_chars // 3)
+        remarks = _about_the_page(session, snapshot)
+        remarks += await _about_files(session, snapshot, settings.max_html_chars // 3)
         if with_notes:
             remarks += [notice("event", note) for note in session.events.notes]
         html = self._fit(remarks, snapshot.tree)
@@ -97,7 +96,7 @@ class Observer:
 
     def behind_dialog(self, last: PageState, kind: str, message: str, default: str) -> PageState:
         """An open dialog stops the page, so it is shown as it last was, with no ids."""
-        html = self._fit(notices.about_a_dialog(kind, message, default), _without_ids(self._tree))
+        html = self._fit(_about_a_dialog(kind, message, default), _without_ids(self._tree))
         return replace(last, html=html, targets={})
 
     def _fit(self, remarks: list[Node], tree: Node) -> str:
@@ -121,7 +120,7 @@ class Observer:
             screen = draw_ids(screen, {name: target.box for name, target in targets.items()})
         return np.array(screen)
 
-    async def _read_pictures(self, snapshot: Snapshot, screen: Image.Image) -> None:
+    async def _read_pictures(self, snapshot: Capture, screen: Image.Image) -> None:
         largest = sorted(snapshot.pictures, key=lambda found: -found[1][2] * found[1][3])
         # OCR must not run a healthy page into the step's time limit.
         loop = asyncio.get_running_loop()
@@ -139,3 +138,62 @@ class Observer:
 def _without_ids(node: Node) -> Node:
     children = [child if isinstance(child, str) else _without_ids(child) for child in node.children]
     return Node(node.tag, None, node.attrs, children)
+
+
+_HUMAN_CHECK = re.compile(
+    r"verify (that )?you('re| are) (a )?human|not a robot|人机验证|滑块验证|安全验证", re.IGNORECASE
+)
+_FLAGGED = {
+    "cut": "The page is too large or too deep to be read whole.",
+    "loading": "The page was still loading, and may be unfinished.",
+    "login": "This page asks for a login. Without credentials, call user_input.",
+    "captcha": "This page shows a CAPTCHA. Call user_input, so that a person can solve it.",
+}
+_MAX_DIALOG_CHARS = 2000
+
+
+def _about_the_page(session: Session, snapshot: Capture) -> list[Node]:
+    flags = snapshot.flags | (set() if session.at_rest else {"loading"})
+    if not session.options.flag_walls:
+        flags -= {"login", "captcha"}
+    elif _HUMAN_CHECK.search(snapshot.tree.text):
+        flags.add("captcha")
+    notices = [notice(kind, text) for kind, text in _FLAGGED.items() if kind in flags]
+    if trouble := session.outages.statuses.get(session.tab.page):
+        notices.insert(0, notice("error", trouble))
+    return notices
+
+
+async def _about_files(session: Session, snapshot: Capture, max_chars: int) -> list[Node]:
+    """The start of each new download and of each PDF in view, and where to read the whole."""
+    fresh, session.files.fresh = session.files.fresh, {}
+    documents = [await session.reader.downloaded(url, path) for url, path in fresh.items()]
+    for document in documents:
+        if document.text:
+            session.events.note(f"It can be read at {document.address}")
+    documents += [await session.reader.embedded(url, world) for url, world in snapshot.pdfs.items()]
+    notices = []
+    for document in dict.fromkeys(documents):
+        attrs = {"kind": "file", "name": document.name}
+        text = _on_one_line(document.text, max_chars // len(documents)) or document.trouble
+        link = {"href": document.address} if document.text else {}
+        notices.append(Node(NOTICE, attrs=attrs | link, children=[text]))
+    if session.files.given:
+        notices.append(notice("upload", f"You can upload: {', '.join(session.files.given)}"))
+    return notices
+
+
+def _about_a_dialog(kind: str, message: str, default: str) -> list[Node]:
+    if kind == "beforeunload":
+        message = "Leave this page? Changes may not be saved."
+    attrs = {"kind": "dialog", "type": kind} | ({"value": default[:200]} if default else {})
+    call = "answer_dialog(True, text)" if kind == "prompt" else "answer_dialog(True)"
+    return [
+        Node(NOTICE, attrs=attrs, children=[_on_one_line(message, _MAX_DIALOG_CHARS)]),
+        notice("dialog", f"Accept it with {call}, or decline it with answer_dialog(False)."),
+    ]
+
+
+def _on_one_line(text: str, max_chars: int) -> str:
+    lines = (" ".join(line.split()) for line in text[:max_chars].splitlines())
+    return " ↵ ".join(filter(None, lines)) + "…" * (len(text) > max_chars)

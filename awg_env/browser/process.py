@@ -2,28 +2,71 @@
 
 import asyncio
 import atexit
-import logging
 import os
+import re
+import shutil
 import signal
 import sys
 from contextlib import suppress
-from functools import partial
+from pathlib import Path
 
 from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
 
-from awg_env.browser.process.executable import find_browser
-from awg_env.browser.process.runtime import detach, run
+from awg_env.browser.runtime import detach, run
 from awg_env.browser.session.gate import Gate
-from awg_env.browser.tap import LAUNCHER, Line, Splice, can_splice
-from awg_env.errors import EnvFault, first_line
+from awg_env.errors import ConfigError, EnvFault, MissingDependencyError, first_line
+
+_HEADLESS_SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
+_FULL_BROWSERS = (
+    *("chromium", "chromium-browser", "google-chrome-stable", "google-chrome"),
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
+
+def find_browser(playwrights: str, headed: bool) -> str:
+    """The one that AWG_BROWSER names, else Playwright's own, else one on the system.
+
+    `playwrights` is where Playwright keeps its full Chromium, if that is installed.
+    """
+    return _named() or _playwrights(Path(playwrights), headed) or _on_the_system(headed)
+
+
+def _named() -> str | None:
+    if not (name := os.environ.get("AWG_BROWSER", "").strip()):
+        return None
+    if not (path := shutil.which(str(Path(name).expanduser()))):
+        raise ConfigError(
+            f"AWG_BROWSER is {name!r}, which is not a program. "
+            "Set it to the path of a Chromium, or unset it."
+        )
+    return path
+
+
+def _playwrights(full: Path, headed: bool) -> str | None:
+    """Playwright does not say where its headless shell is: in a folder beside Chromium's."""
+    candidates = [full]
+    home = next((part for part in full.parents if re.fullmatch(r"chromium-\d+", part.name)), None)
+    if home and not headed:
+        beside = home.with_name(home.name.replace("chromium", "chromium_headless_shell"))
+        names = ("chrome-headless-shell", "headless_shell")
+        candidates[:0] = (path for path in beside.glob("*/*") if path.stem in names)
+    return next((str(path) for path in candidates if shutil.which(path)), None)
+
+
+def _on_the_system(headed: bool) -> str:
+    """The headless shell needs a third of the memory."""
+    for name in _FULL_BROWSERS if headed else _HEADLESS_SHELLS + _FULL_BROWSERS:
+        if path := shutil.which(name):
+            return path
+    package = "chromium" if headed else "chromium-headless-shell"
+    raise MissingDependencyError(
+        "No Chromium was found. Run `python -m playwright install chromium`, "
+        f"or `apt-get install {package}`, or set AWG_BROWSER to the path of one."
+    )
+
 
 _LAUNCH_SECONDS = 60
 _CLOSE_SECONDS = 5
-_NO_DIRECT_LINE = (
-    "The direct line to the browser failed (%s), so steps are somewhat slower. "
-    "Set AWG_DIRECT_LINE=0 to skip it."
-)
-_log = logging.getLogger(__name__)
 
 # This flag replaces Playwright's own, so the first row repeats what matters of theirs. The second
 # keeps every frame of a tab in one process, where one DevTools session reaches them all.
@@ -60,13 +103,12 @@ class Host:
         self,
         driver: Playwright,
         browser: Browser,
-        line: Line | None,
         cdp: CDPSession,
         pid: int,
         executable: str,
     ) -> None:
         self._driver, self._cdp, self._pid = driver, cdp, pid
-        self.browser, self.line, self.executable = browser, line, executable
+        self.browser, self.executable = browser, executable
         self.gate = Gate(cdp)
         self._closing: asyncio.Task[None] | None = None
 
@@ -93,37 +135,18 @@ class Host:
         await asyncio.wait([detach(self._driver.stop())], timeout=_CLOSE_SECONDS)
 
 
-async def _launch(headed: bool, direct: bool) -> Host:
-    """With `direct`, try for a direct line, and go without one if it does not work here."""
-    if direct and can_splice():
-        try:
-            return await _start(headed, direct=True)
-        except (EnvFault, OSError) as error:
-            host = await _start(headed, direct=False)
-            _log.warning(_NO_DIRECT_LINE, first_line(error))
-            return host
-    return await _start(headed, direct=False)
-
-
-async def _start(headed: bool, direct: bool) -> Host:
+async def _launch(headed: bool) -> Host:
     driver = await async_playwright().start()
     try:
         executable = find_browser(driver.chromium.executable_path, headed)
-        launch = partial(
-            driver.chromium.launch,
+        browser = await driver.chromium.launch(
+            executable_path=executable,
             headless=not headed,
             args=[*LAUNCH_FLAGS, *(() if headed else HEADLESS_FLAGS)],
             timeout=_LAUNCH_SECONDS * 1000,
             # Ctrl-C is Python's to handle; the browser goes when its pipe closes.
             handle_sigint=False,
         )
-        if direct:
-            with Splice(executable) as splice:
-                browser = await launch(executable_path=LAUNCHER, env=splice.environment)
-                line = await splice.line
-            await line.probe()
-        else:
-            browser, line = await launch(executable_path=executable), None
         cdp = await browser.new_browser_cdp_session()
         processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         pid = next(process["id"] for process in processes if process["type"] == "browser")
@@ -133,15 +156,15 @@ async def _start(headed: bool, direct: bool) -> Host:
             raise
         advice = "A headed browser needs a display." if headed else "Run `awg doctor`."
         raise EnvFault(f"Chromium did not start: {first_line(error)} {advice}") from error
-    return Host(driver, browser, line, cdp, pid, executable)
+    return Host(driver, browser, cdp, pid, executable)
 
 
 class _Pool:
     """The browsers of this process. They stop when the last lease on them is returned."""
 
     def __init__(self) -> None:
-        self.hosts: dict[tuple[bool, bool], Host] = {}
-        """By whether it is headed, and whether it was asked for a direct line."""
+        self.hosts: dict[bool, Host] = {}
+        """By whether it is headed."""
         self.leases = 0
         self.lock = asyncio.Lock()
 
@@ -168,14 +191,14 @@ class Lease:
         self._pool: _Pool | None = _pool()
         self._pool.leases += 1
 
-    async def host(self, headed: bool, direct: bool = False) -> Host:
-        pool, kind = _pool(), (headed, direct and not headed)
+    async def host(self, headed: bool) -> Host:
+        pool = _pool()
         async with pool.lock:
-            host = pool.hosts.get(kind)
+            host = pool.hosts.get(headed)
             if host is None or not host.alive:
                 if host:
-                    await pool.hosts.pop(kind).close()
-                host = pool.hosts[kind] = await _launch(*kind)
+                    await pool.hosts.pop(headed).close()
+                host = pool.hosts[headed] = await _launch(headed)
             return host
 
     async def release(self) -> None:

@@ -1,1 +1,0 @@
-"""Finding and launching Chromium, and the event loop that drives it."""

@@ -1,0 +1,43 @@
+"""Keeping what is typed into a password field out of all that is shown or stored."""
+
+import json
+import re
+from dataclasses import replace
+from urllib.parse import quote, quote_plus
+
+from awg_env.actions import Action, PressKey, TypeString
+from awg_env.page.syntax import escape
+
+_MIN_UNIQUE_CHARS = 6
+
+_MIN_UNIQUE_CHARS = 6
+
+
+class Passwords:
+    """One episode's passwords. Each is shown as an asterisk for every character."""
+
+    def __init__(self) -> None:
+        self._masks: dict[str, str] = {}
+        """For each way in which a call, a page or an address spells a password."""
+
+    def mask(self, action: Action) -> Action:
+        """The action of a step whose `info` has `typed_password`, as it may be stored."""
+        if not isinstance(action, TypeString):
+            return PressKey("*")
+        text = action.content.strip()
+        stars, in_call = "*" * len(text), repr(text)[1:-1]
+        in_json = (json.dumps(text, ensure_ascii=only)[1:-1] for only in (True, False))
+        in_form = quote_plus(text, safe="*").replace("~", "%7E")
+        spellings = (text, in_call, escape(text), escape(in_call), *in_json, quote(text), in_form)
+        self._masks |= dict.fromkeys(filter(None, spellings), stars)
+        return replace(action, content="*" * len(action.content))
+
+    def hide(self, text: str) -> str:
+        """The text with no password that `mask` has met."""
+        for spelling in sorted(self._masks, key=len, reverse=True):
+            # A short one is also part of other words, which are left as they are.
+            edge = r"\w" if len(spelling) < _MIN_UNIQUE_CHARS else "(?!)"
+            text = re.sub(
+                f"(?<!{edge}){re.escape(spelling)}(?!{edge})", self._masks[spelling], text
+            )
+        return text
