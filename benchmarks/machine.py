@@ -11,7 +11,7 @@ from typing import Any
 import psutil
 
 from awg_env.browser import run
-from awg_env.browser.process.host import describe_browser
+from awg_env.browser.process import describe_browser
 
 
 def browser_path() -> str:

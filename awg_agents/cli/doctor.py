@@ -19,7 +19,7 @@ _DISTRIBUTION = "awg-gym"
 
 def _browser() -> str:
     from awg_env.browser import run
-    from awg_env.browser.process.host import describe_browser
+    from awg_env.browser.process import describe_browser
 
     executable, version = run(describe_browser())
     return f"Chromium {version} ({executable})"

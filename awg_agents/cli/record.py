@@ -63,7 +63,7 @@ async def _record_all(planned: list[tuple[Site, str]], output: Output, state: Pa
     from awg_agents.data.pages.browsing import Browsers
     from awg_agents.data.recording import examples_from_recording, record_task
     from awg_env.actions import Finish
-    from awg_env.browser.process.runtime import call_back
+    from awg_env.browser.runtime import call_back
 
     reply = ""
 

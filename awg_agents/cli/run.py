@@ -132,7 +132,7 @@ def run(
 
 def _browser_version() -> str:
     from awg_env import browser
-    from awg_env.browser.process.host import describe_browser
+    from awg_env.browser.process import describe_browser
 
     return browser.run(describe_browser())[1]
 

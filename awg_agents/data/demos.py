@@ -25,10 +25,9 @@ from awg_agents.trajectory import Episode
 from awg_env.actions import Action, Click, Hover, ScrollPage, Select, TypeString
 from awg_env.errors import ConfigError, at_least, unknown_name
 from awg_env.files import PathLike
-from awg_env.observation.elements import Element
 from awg_env.observation.fields import Observation
 from awg_env.observation.history import parse_history
-from awg_env.observation.view import PageView
+from awg_env.observation.view import Element, PageView
 from awg_env.page import element_id
 from awg_env.registration import suite_name
 from awg_env.settings import Settings

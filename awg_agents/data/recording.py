@@ -16,8 +16,8 @@ from awg_agents.data.synthesis.phrases import Phrases
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions import Action, Finish
 from awg_env.browser import Session
-from awg_env.browser.input.recorder import Recorder
-from awg_env.browser.process.runtime import run_async
+from awg_env.browser.recorder import Recorder
+from awg_env.browser.runtime import run_async
 
 log = logging.getLogger(__name__)
 

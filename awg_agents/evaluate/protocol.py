@@ -38,7 +38,7 @@ def describe_env(
     names = _ALWAYS_RECORDED | (in_use - _SETUP - _NO_BEARING_ON_SCORES)
     settings = env.settings.model_dump(include=names)
     if "settle_timeout" in in_use:  # A short step_timeout cuts it down.
-        settings["settle_timeout"] = env.settings.session_options().settle_timeout
+        settings["settle_timeout"] = env.settings.longest_wait
     if env.settings.files:  # Their folders are this machine's own.
         settings["files"] = sorted(path.name for path in env.settings.files)
     protocol = {"env_id": spec.env_id, "settings": settings, "suite": described}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from awg_agents.rollout.jobs import EnvSpec
 from awg_env.registration import suite_parameters
 from awg_env.seeds import FIRST_TRAINING_SEED
-from awg_env.tasks.splits import require_trainable
+from awg_env.tasks.base import require_trainable
 
 
 def for_training(env: EnvSpec, first_seed: int = FIRST_TRAINING_SEED) -> EnvSpec:

@@ -21,7 +21,7 @@ from awg_agents.rollout.training import for_training
 from awg_agents.support import concurrency
 from awg_agents.train.engine.packing import without_peft
 from awg_env.errors import AwgError
-from awg_env.tasks.splits import require_trainable
+from awg_env.tasks.base import require_trainable
 
 __all__ = ["GrpoAdapter"]
 

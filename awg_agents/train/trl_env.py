@@ -13,7 +13,7 @@ from awg_env.actions import Action, Finish, tool_reply
 from awg_env.actions.definitions import actions_in
 from awg_env.errors import ConfigError, EnvFault, unknown_name
 from awg_env.serving.text import HOW_TO_ACT, as_tool_result
-from awg_env.tasks.splits import require_trainable
+from awg_env.tasks.base import require_trainable
 from awg_env.threads import shared_loop
 
 __all__ = ["EnvironmentFactory"]

@@ -27,8 +27,7 @@ from awg_env.env import WebEnv
 from awg_env.episode import StepResult
 from awg_env.errors import ConfigError, EnvFault, first_line
 from awg_env.files import parse_json, validate
-from awg_env.observation.fields import Observation
-from awg_env.observation.info import Info
+from awg_env.observation.fields import Info, Observation
 from awg_env.serving import wire
 from awg_env.serving.remote_suite import RemoteSuite, remote_settings
 from awg_env.snapshot import Snapshot

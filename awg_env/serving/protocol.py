@@ -12,7 +12,7 @@ from openenv.core.env_server.http_server import HTTPEnvServer
 from pydantic import Field
 
 from awg_env.actions import action_help
-from awg_env.browser.process.runtime import detach
+from awg_env.browser.runtime import detach
 from awg_env.errors import AwgError, unknown_name
 from awg_env.registration import suite_name
 from awg_env.serving import wire

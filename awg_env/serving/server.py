@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from awg_env.async_env import AsyncEnv
 from awg_env.browser import run
-from awg_env.browser.process.runtime import detach
+from awg_env.browser.runtime import detach
 from awg_env.errors import ConfigError, at_least, require
 from awg_env.serving.host import Hosting
 from awg_env.serving.sessions import Service

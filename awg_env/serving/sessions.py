@@ -9,8 +9,7 @@ from typing import Any
 
 from gymnasium.error import ResetNeeded
 
-from awg_env.async_env import AsyncEnv
-from awg_env.draws import Draws
+from awg_env.async_env import AsyncEnv, Draws
 from awg_env.errors import EnvFault, unknown_name
 from awg_env.serving import wire
 from awg_env.serving.host import Hosting

@@ -17,8 +17,7 @@ from awg_env.actions.arguments import well_formed
 from awg_env.async_env import AsyncEnv
 from awg_env.episode import StepResult
 from awg_env.errors import AwgError, ConfigError, EnvFault
-from awg_env.observation.fields import Observation
-from awg_env.observation.info import Info, TimedInfo
+from awg_env.observation.fields import Info, Observation, StepInfo
 from awg_env.tasks.base import Split
 
 TOKEN_VARIABLE = "AWG_SERVER_TOKEN"
@@ -136,7 +135,7 @@ def unpack(frame: Frame) -> StepResult:
     timings = items.pop("timings")
     reward = unscored if frame["reward"] is None else frame["reward"]
     terminated = frame["done"] and not truncated
-    return cast(Observation, observation), reward, terminated, truncated, TimedInfo(items, timings)
+    return cast(Observation, observation), reward, terminated, truncated, StepInfo(items, timings)
 
 
 def pack_image(pixels: NDArray[np.uint8]) -> str:

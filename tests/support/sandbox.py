@@ -13,7 +13,7 @@ import httpx
 
 import awg_env
 from awg_agents.policies.solvers.sandbox import solver_for
-from awg_env.browser.process.runtime import run_async
+from awg_env.browser.runtime import run_async
 from awg_env.tasks.judge import Answer, Change, Facts, RowCondition
 from awg_env.tasks.sandbox import v0
 from awg_env.tasks.sandbox.addresses import EPISODE_HEADER

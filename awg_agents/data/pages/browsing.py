@@ -19,7 +19,7 @@ from awg_env import make_async
 from awg_env.actions import ACTION_SETS, Action
 from awg_env.async_env import AsyncEnv
 from awg_env.browser import ScriptError, Session, SessionOptions
-from awg_env.browser.process.runtime import run_async
+from awg_env.browser.runtime import run_async
 from awg_env.errors import ConfigError, EnvFault
 from awg_env.observation.fields import Observation
 from awg_env.registration import find_suite

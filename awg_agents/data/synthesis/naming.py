@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from awg_env.observation.elements import Element, undecorated
-from awg_env.observation.view import PageView
+from awg_env.observation.view import Element, PageView, undecorated
 from awg_env.page.tree import HEADINGS
 
 MAX_LABEL_CHARS = 79  # Under the length at which the observation cuts a tab's title.

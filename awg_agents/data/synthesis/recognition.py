@@ -35,9 +35,8 @@ from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress
 from awg_env.errors import at_least
 from awg_env.files import PathLike
-from awg_env.observation.elements import Element
 from awg_env.observation.fields import NO_HISTORY
-from awg_env.observation.view import PageView
+from awg_env.observation.view import Element, PageView
 
 Pair = tuple[str, str]
 

@@ -30,8 +30,7 @@ from awg_env.actions import (
     TypeString,
     UserInput,
 )
-from awg_env.observation.elements import Element
-from awg_env.observation.view import PageView
+from awg_env.observation.view import Element, PageView
 
 _TARGETS_PER_PAGE = 12
 _VALUES_PER_FIELD = 3

@@ -21,7 +21,7 @@ from awg_agents.train.engine.encoding import ExampleEncoder, Item
 from awg_agents.train.engine.packing import token_cost
 from awg_env.errors import AwgError
 from awg_env.tasks import Suite
-from awg_env.tasks.splits import require_trainable
+from awg_env.tasks.base import require_trainable
 
 T = TypeVar("T")
 LEAST_WEIGHT = 0.1

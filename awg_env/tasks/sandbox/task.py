@@ -70,7 +70,7 @@ class SandboxTask(SiteTask[Brief]):
         return self._adjusted(replace(options, renewable=True))
 
     def _adjusted(self, options: SessionOptions) -> SessionOptions:
-        return replace(options, page_rules=1)
+        return options
 
     async def setup(self, session: Session) -> str:
         for file in self.goal.files:

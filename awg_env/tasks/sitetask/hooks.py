@@ -6,7 +6,7 @@ import pkgutil
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from awg_env.browser.process.runtime import call_back
+from awg_env.browser.runtime import call_back
 from awg_env.errors import ConfigError
 
 

@@ -7,7 +7,7 @@ from importlib import resources
 
 from awg_env.browser import ScriptError, Session, SessionOptions, Tab
 from awg_env.browser.session.gate import origin_of
-from awg_env.browser.session.outages import SITE_DOWN
+from awg_env.browser.session.network import SITE_DOWN
 from awg_env.errors import EnvFault
 from awg_env.tasks.sitetask import web
 from awg_env.urls import without_credentials
