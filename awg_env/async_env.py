@@ -6,7 +6,7 @@ import json
 import os
 import random
 import secrets
-from collections.abc import Coroutine, Mapping
+from collections.abc import Coroutine, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -66,8 +66,16 @@ class Draws:
         if replica not in range(self._suite.replicas):
             raise unknown_name("replica", replica, range(self._suite.replicas))
         if task_id is None:
-            task_id = random.Random(seed).choice(self._suite.drawable())
-        return TaskRequest(str(task_id), seed, int(replica), bool(options.get("restore")))
+            task_id = random.Random(seed).choice(self._drawable(seed))
+        restore = None if options.get("restore") is None else bool(options["restore"])
+        return TaskRequest(str(task_id), seed, int(replica), restore)
+
+    def _drawable(self, seed: int) -> Sequence[str]:
+        """A training seed picks a test task only where nothing else was selected."""
+        tasks = self._suite.drawable()
+        if seed < FIRST_TRAINING_SEED:
+            return tasks
+        return [task for task in tasks if self._suite.split_of(task) != "test"] or tasks
 
 
 T = TypeVar("T")

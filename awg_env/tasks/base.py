@@ -22,7 +22,8 @@ class TaskRequest:
     task_id: str
     seed: int
     replica: int = 0
-    restore: bool = False
+    restore: bool | None = None
+    """None leaves it to the suite."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +122,9 @@ class Suite(ABC):
     can_restore: bool = True
     """False if the sites that tasks lock cannot be put back when `TaskRequest.restore` asks."""
 
+    auto_restore: bool = False
+    """True if sites that are not known to be clean are restored even when no reset asks for it."""
+
     repeatable: bool = False
     """True if a task, a seed and the actions always give the same episode, so that runs replay."""
 
@@ -168,6 +172,10 @@ class Suite(ABC):
         """The shared sites that a task may change. Episodes that share one run in order."""
         return ()
 
+    def changes(self, task_id: str) -> bool:
+        """Whether doing the task leaves its work on the sites that it locks, until a restore."""
+        return bool(self.locks(task_id))
+
     def groups(self, task_id: str) -> tuple[str, ...]:
         """The headings, such as sites, under which a summary also counts this task."""
         return ()
@@ -194,10 +202,16 @@ def require_trainable(
         raise ConfigError(
             f"Seed {first_seed} belongs to evaluation. Start at {FIRST_TRAINING_SEED} or above."
         )
+    task_ids = list(task_ids)
     held_out = [task_id for task_id in task_ids if suite.split_of(task_id) == "test"]
     if held_out:
         more = f", as are {len(held_out) - 1} more of those chosen" if held_out[1:] else ""
         raise ConfigError(
             f"{held_out[0]!r} is a test task{more}. Choose training tasks: a score means nothing "
             "once the model has learned from its tasks."
+        )
+    if not suite.can_restore and (lasting := next(filter(suite.changes, task_ids), None)):
+        raise ConfigError(
+            f"Task {lasting!r} changes a site that cannot be restored, so a try could pass on an "
+            "earlier one's work. Give the suite a reset_hook, or choose tasks that only read."
         )

@@ -83,9 +83,6 @@ class TrainingSeeds(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructor
         suite = self.get_wrapper_attr("suite")
         task = (options or {}).get("task")
         drawable = suite.drawable()
-        allowed = [name for name in drawable if suite.split_of(name) != "test"]
-        if task is None and 0 < len(allowed) < len(drawable):
-            task = allowed[drawn % len(allowed)]
-            options = {**(options or {}), "task": task}
-        require_trainable(suite, drawable if task is None else [str(task)])
+        training = [name for name in drawable if suite.split_of(name) != "test"]
+        require_trainable(suite, (training or drawable) if task is None else [str(task)])
         return self.env.reset(seed=drawn, options=options)

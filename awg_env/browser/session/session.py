@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from playwright.async_api import BrowserContext, Error, Page
+from playwright.async_api import BrowserContext, Error, Page, Request
 
 from awg_env.browser.process import Host, Lease
 from awg_env.browser.reading.frames import DocumentGone, page_script
@@ -51,6 +51,8 @@ class Session:
         self.clock = VirtualTime() if options.virtual_clock else RealTime()
         self.has_settled = False
         """Whether `settle` has run since the current action began."""
+        self.has_posted = False
+        """Whether a page has sent a request that may change its site."""
         self.report: Any = None
         """What the task's page script said at the last observation."""
         self.sheets: dict[str, list[str]] = {}
@@ -67,6 +69,8 @@ class Session:
         origins = options.allowed_origins
         self._origins = None if origins is None else parse_origins(origins)
         self._settler = Settler(self)
+        if not options.offline:
+            context.on("request", self._note_request)
         context.on("page", self._note_page)
         context.on("close", lambda _: self.fail("The browser stopped."))
 
@@ -117,6 +121,7 @@ class Session:
         """
         await self.dialogs.release()
         self.reader.forget()
+        self.has_posted = False
         if not self.options.renewable:
             return
         await asyncio.gather(*(t.blank() if t in self._warm else t.page.close() for t in self.tabs))
@@ -174,6 +179,9 @@ class Session:
     def _spare_tabs(self) -> list[Tab]:
         """Warm tabs that are blank and out of the agent's sight, and wait for `new_tab`."""
         return [tab for tab in self._warm if tab not in self.tabs]
+
+    def _note_request(self, request: Request) -> None:
+        self.has_posted |= request.method not in ("GET", "HEAD", "OPTIONS")
 
     def _note_page(self, page: Page) -> None:
         # Playwright would raise a returned task's failure in some unrelated call.
