@@ -1,16 +1,16 @@
 """Reading files as people save them, and writing them so that a crash loses nothing."""
 
-import codecs
 import difflib
 import hashlib
+import io
 import json
 import os
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
+import filelock
 import platformdirs
 import pydantic
 import yaml
@@ -20,31 +20,31 @@ from awg_env.errors import ConfigError, first_line
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LINE_CHARS = 64 * 2**20
 MAX_YAML_BYTES = 2**20
+"""Also once its aliases are written out."""
+MAX_NESTING = 64
 
 PathLike = str | os.PathLike[str]
 T = TypeVar("T")
+
+_TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
 
 @contextmanager
 def open_text(path: PathLike) -> Iterator[TextIO]:
     """Open UTF-8 or UTF-16 text, with or without a BOM and with any line ending."""
     try:
-        with Path(path).open("rb") as raw:
-            wide = raw.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-        stream = Path(path).open(encoding="utf-16" if wide else "utf-8-sig")  # noqa: SIM115
+        raw = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    with stream:
+    with io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4])) as stream:
         try:
             yield stream
         except UnicodeDecodeError as error:
-            where = path if wide else f"{path}, line {_first_undecodable_line(path)}"
-            raise ConfigError(f"{where}: not UTF-8 text. Save the file as UTF-8.") from error
-
-
-def _first_undecodable_line(path: PathLike) -> int:
-    with Path(path).open(encoding="utf-8", errors="replace") as stream:
-        return next((number for number, line in enumerate(stream, 1) if "\ufffd" in line), 1)
+            # The error counts from the start of the last block that was read.
+            end = raw.tell() - len(error.object) + error.start
+            raw.seek(0)
+            line = raw.read(end).count(b"\n") + 1
+            raise ConfigError(f"{path}, line {line}: not UTF-8 text. Save it as UTF-8.") from error
 
 
 def read_text(path: PathLike, max_bytes: int = MAX_FILE_BYTES) -> str:
@@ -69,8 +69,16 @@ def iter_lines(path: PathLike) -> Iterator[tuple[int, str]]:
                 yield number, text
 
 
-class _RepeatedKeyError(Exception):
-    pass
+def check_nesting(value: object, where: object) -> None:
+    """Refuse lists and mappings that are too deep for code that recurses, or hold themselves."""
+    level: list[Any] = [value]
+    for _ in range(MAX_NESTING + 1):
+        containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}
+        if not containers:
+            return
+        parts = (item.values() if isinstance(item, dict) else item for item in containers.values())
+        level = [inner for part in parts for inner in part]
+    raise ConfigError(f"{where}: {_TOO_DEEP}.")
 
 
 def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -78,15 +86,37 @@ def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
     for key, value in pairs if len(mapping) < len(pairs) else ():
         if value is not mapping[key] and value != mapping[key]:
-            raise _RepeatedKeyError(f"the key {key!r} is given twice. Keep one.")
+            raise ValueError(f"the key {key!r} is given twice. Keep one")
     return mapping
 
 
 class _YamlLoader(yaml.SafeLoader):
-    """Refuses a repeated key, of which PyYAML would silently keep the last."""
+    """Refuses a repeated key, of which PyYAML would keep the last, and what passes a limit."""
 
-    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-        node = super().compose_mapping_node(anchor)
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._depth = 0
+        self._sizes: dict[yaml.Node, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+        self._depth += 1
+        if self._depth > MAX_NESTING + 1:
+            raise ValueError(_TOO_DEEP)
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        if node and node.end_mark is None:
+            raise ValueError("an alias stands for something that holds it")
+        if node and node not in self._sizes:
+            self._sizes[node] = self._size_of(node)
+            if self._sizes[node] > MAX_YAML_BYTES:
+                raise ValueError(f"its aliases stand for over {MAX_YAML_BYTES:,} characters")
+        return node
+
+    def _size_of(self, node: yaml.Node) -> int:
+        if isinstance(node, yaml.ScalarNode):
+            return len(node.value) + 1
+        if isinstance(node, yaml.SequenceNode):
+            return 1 + sum(self._sizes[item] for item in node.value)
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
@@ -94,23 +124,26 @@ class _YamlLoader(yaml.SafeLoader):
                     problem = f"the key {key.value!r} is given twice"
                     raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
                 seen.add(key.value)
-        return node
+        return 1 + sum(self._sizes[key] + self._sizes[value] for key, value in node.value)
 
 
 def parse_json(text: str, path: object, line: int = 0) -> Any:
     """Errors name `path`, and `line` if the text is one line of it."""
     where = f"{path}, line {line}" if line else path
     try:
-        return json.loads(text, object_pairs_hook=_without_conflicts)
-    except _RepeatedKeyError as error:
-        raise ConfigError(f"{where}: {error}") from None
+        value = json.loads(text, object_pairs_hook=_without_conflicts)
     except json.JSONDecodeError as error:
         raise ConfigError(
             f"{path}, line {line or error.lineno}: not valid JSON "
             f"({error.msg}, column {error.colno}). Correct that line."
         ) from error
-    except (RecursionError, ValueError) as error:
-        raise ConfigError(f"{where}: nested too deeply, or a number is too long.") from error
+    except RecursionError:
+        raise ConfigError(f"{where}: {_TOO_DEEP}.") from None
+    except ValueError as error:
+        raise ConfigError(f"{where}: {error}.") from None
+    if text.count("[") + text.count("{") > MAX_NESTING:
+        check_nesting(value, where)
+    return value
 
 
 def read_json(path: PathLike) -> Any:
@@ -129,14 +162,16 @@ def read_yaml(path: PathLike) -> Any:
 def parse_yaml(text: str, path: object) -> Any:
     """Errors name `path`."""
     try:
-        return yaml.load(text, _YamlLoader)
+        value = yaml.load(text, _YamlLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise ConfigError(
             f"{path}, line {line}: not valid YAML ({error.problem}). Correct that line."
         ) from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise ConfigError(f"{path}: not valid YAML ({error}).") from error
+        raise ConfigError(f"{path}: cannot be read as YAML ({error}).") from None
+    check_nesting(value, path)
+    return value
 
 
 def sha256_of(path: Path) -> str:
@@ -155,13 +190,18 @@ def replacing(path: PathLike, private: bool = False) -> Iterator[Path]:
     target = Path(path)
     require_not_folder(target)
     target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex}")
-    try:
-        partial.touch(mode=0o600 if private else 0o666)
-        yield partial
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    # The names are fixed, so that the next writer clears away what a killed one has left.
+    partial, lock = (target.with_name(f".{target.name}.{end}") for end in ("partial", "lock"))
+    with filelock.FileLock(lock):
+        try:
+            partial.unlink(missing_ok=True)
+            partial.touch(mode=0o600 if private else 0o666)
+            yield partial
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+            with suppress(OSError):  # Windows keeps a file that is open.
+                lock.unlink()
 
 
 def write_atomic(path: PathLike, content: str | bytes, private: bool = False) -> None:
@@ -175,20 +215,16 @@ def cache_dir() -> Path:
 
 def download(url: str, sha256: str, name: str) -> Path:
     """Fetch a file once into the cache, and check its hash on every use."""
-    import httpx  # Slow to import, and seldom needed.
+    import pooch  # Slow to import, and seldom needed.
 
     target = cache_dir() / name
-    if target.is_file() and sha256_of(target) == sha256:
-        return target
-    by_hand = f"Fetch the file yourself and save it as {target}."
     try:
-        content = httpx.get(url, follow_redirects=True, timeout=60).raise_for_status().content
-    except httpx.HTTPError as error:
-        raise ConfigError(f"Cannot download {url}: {first_line(error)}. {by_hand}") from error
-    if (actual := hashlib.sha256(content).hexdigest()) != sha256:
-        raise ConfigError(f"{url} has SHA-256 {actual}, not {sha256}. {by_hand}")
-    write_atomic(target, content)
-    return target
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent))
+    except (OSError, ValueError) as error:
+        raise ConfigError(
+            f"Cannot download {url} with the SHA-256 {sha256[:8]}: {first_line(error)}\n"
+            f"Fetch the file yourself and save it as {target}."
+        ) from error
 
 
 def validate(model: type[T], data: object, where: object) -> T:
