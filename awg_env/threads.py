@@ -5,6 +5,7 @@ Every thread is a daemon, so that code which hangs on one cannot keep Python ali
 
 import asyncio
 import os
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -21,7 +22,10 @@ class LoopThread:
     """An event loop on a thread of its own, so that callers need not have one or give theirs up."""
 
     def __init__(self, name: str) -> None:
-        self.loop = asyncio.new_event_loop()
+        if sys.platform == "win32":  # Jupyter sets a policy whose loops cannot start Playwright.
+            self.loop = asyncio.ProactorEventLoop()
+        else:
+            self.loop = asyncio.new_event_loop()
         threading.Thread(target=self._serve, name=name, daemon=True).start()
 
     def submit(self, work: Coroutine[Any, Any, T]) -> Future[T]:

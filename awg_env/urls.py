@@ -2,6 +2,21 @@
 
 import ipaddress
 import re
+from urllib.parse import urlsplit
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+def origin_of(url: str) -> str | None:
+    """`scheme://host:port` of an http or https address, else None."""
+    try:
+        parts = urlsplit(url.strip().replace("\\", "/"))
+        if parts.scheme not in _DEFAULT_PORTS or not parts.hostname:
+            return None
+        host = parts.hostname.encode("idna").decode()
+        return f"{parts.scheme}://{host}:{parts.port or _DEFAULT_PORTS[parts.scheme]}"
+    except ValueError:
+        return None
 
 
 def without_credentials(url: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import awg_env
 from awg_env.errors import ConfigError
@@ -70,13 +70,13 @@ class Job:
 class Execution:
     """How episodes are spread over the hardware."""
 
-    num_envs: int = 4
+    num_envs: Annotated[int, "--num-envs"] = 4
     """Episodes in flight in each process."""
-    processes: int | None = None
+    processes: Annotated[int | None, "--processes"] = None
     """Worker processes. By default the caller's own process, or on Ray one for every two CPUs."""
-    ray: str | None = None
+    ray: Annotated[str | None, "--ray ADDRESS"] = None
     """The address of a Ray cluster."""
-    policy_timeout: float = 300.0
+    policy_timeout: Annotated[float, "--policy-timeout"] = 300.0
     """Seconds that the policy may take over one action before its episode fails."""
 
     def __post_init__(self) -> None:

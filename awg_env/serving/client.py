@@ -22,7 +22,6 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from awg_env.actions import Action
 from awg_env.actions.arguments import well_formed
 from awg_env.async_env import AsyncEnv
-from awg_env.browser.session.gate import origin_of
 from awg_env.env import WebEnv
 from awg_env.episode import StepResult
 from awg_env.errors import ConfigError, EnvFault, first_line
@@ -31,7 +30,7 @@ from awg_env.observation.fields import Info, Observation
 from awg_env.serving import wire
 from awg_env.serving.remote_suite import RemoteSuite, remote_settings
 from awg_env.snapshot import Snapshot
-from awg_env.urls import is_loopback, without_credentials
+from awg_env.urls import is_loopback, origin_of, without_credentials
 
 _CONNECT_SECONDS = 30
 _SILENCE_SECONDS = 60

@@ -41,7 +41,7 @@ class _Handler(Handler):
         store, path = self._addressed()
         name = path.removeprefix("/") or "index.html"
         if checked and checked.state is not None:
-            self.send(HTTPStatus.OK, checked.state, "application/json")
+            self.send(HTTPStatus.OK, checked.state, "application/json; charset=utf-8")
         elif store and path == "/api/events":
             # Upstream announces resets here. This status tells an EventSource not to try again.
             self.send(HTTPStatus.NO_CONTENT, b"", "text/event-stream")
@@ -56,7 +56,7 @@ class _Handler(Handler):
         store, path = self._addressed()
         if store and path == _STATE_PATH and len(body) == length:
             store.state = body
-            self.send(HTTPStatus.OK, b'{"status":"ok"}', "application/json")
+            self.send(HTTPStatus.OK, b'{"status":"ok"}', "application/json; charset=utf-8")
         else:
             self.send_not_found()
 

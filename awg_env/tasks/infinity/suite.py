@@ -76,7 +76,8 @@ class InfinitySuite(Suite):
             raise unknown_name("Infinity task", request.task_id, self.checkout.tasks)
         return InfinityTask(self.checkout.tasks[request.task_id])
 
-    def split_of(self, task_id: str) -> Split:
+    @staticmethod
+    def split_of(task_id: str) -> Split:
         return "train" if task_id.partition("/")[0] in release.TRAINING_APPS else "test"
 
     def training_tasks(self) -> Sequence[str]:

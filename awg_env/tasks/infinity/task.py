@@ -43,6 +43,7 @@ class InfinityTask(Task):
         return replace(
             options,
             proxy=proxy_url(),
+            own_proxy=True,
             headers={**options.headers, KEY_HEADER: self._store.key},
             allowed_origins=(self.spec.app.origin,),
             timezone="UTC",
