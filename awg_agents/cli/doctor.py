@@ -85,8 +85,20 @@ def doctor(
     raise typer.Exit(0 if works else 1)
 
 
+def check_application(
+    app: str = typer.Option(..., help="A manifest's path, or a bundled application's name."),
+) -> None:
+    """Start an application, log in, and show that a reset leaves nothing behind."""
+    from awg_env.browser import run
+    from awg_env.tasks.apps.doctor import check_app
+    from awg_env.tasks.apps.manifest import load_manifest
+
+    run(check_app(load_manifest(app), lambda name, finding: say(f"ok       {name}: {finding}")))
+
+
 def register(app: typer.Typer) -> None:
     group = typer.Typer(rich_markup_mode=None)
     group.callback(invoke_without_command=True)(doctor)
+    group.command("app")(check_application)
     group.command("webarena")(check_webarena)
     app.add_typer(group, name="doctor")
