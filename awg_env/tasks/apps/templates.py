@@ -1,0 +1,361 @@
+"""Task templates as YAML files, and drawing a problem from a template, a world and a seed."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from awg_env.errors import ConfigError, unknown_name
+from awg_env.files import PathLike, read_yaml, validate
+from awg_env.tasks.apps.solution import PLACEHOLDER, Step, Text, fill
+from awg_env.tasks.apps.worlds import ValueKind, World, Worlds, expected_value, make_value
+from awg_env.tasks.base import Split
+from awg_env.tasks.judge import (
+    Allowed,
+    Change,
+    Condition,
+    Facts,
+    Row,
+    RowCondition,
+    Table,
+    allowed,
+    answer,
+)
+from awg_env.tasks.judge.changes import blank
+from awg_env.tasks.judge.rows import equals
+
+Tables = Mapping[str, Table]
+Kind = Literal["create", "edit", "delete", "click", "lookup", "chain"]
+Scalar = bool | int | float | Text | None
+
+COMMON_FILE, WORLDS_FILE = "common.yaml", "worlds.json"
+_MAX_DRAWS = 200
+_UNIQUE = ("title", "name", "word", "email", "url", "sentence")
+_VERBS = ("added", "changed", "removed")
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class RowChoice(_Model):
+    """Any row of a table that has these columns. A list means one of its values."""
+
+    table: str
+    where: dict[str, Scalar | list[Scalar]] = {}
+
+
+class _Rule(_Model):
+    added: str = ""
+    changed: str = ""
+    removed: str = ""
+    where: dict[str, Scalar] = {}
+
+    @model_validator(mode="after")
+    def _has_one_verb(self) -> Self:
+        if sum(bool(getattr(self, verb)) for verb in _VERBS) != 1:
+            raise ValueError("give the table under one of added, changed and removed")
+        return self
+
+    @property
+    def verb(self) -> str:
+        return next(verb for verb in _VERBS if getattr(self, verb))
+
+    @property
+    def table(self) -> str:
+        return self.added or self.changed or self.removed
+
+
+class Check(_Rule):
+    """A change that the task requires. An added row may get a `name`, for later checks."""
+
+    values: dict[str, Scalar] = {}
+    name: str = ""
+
+    @model_validator(mode="after")
+    def _says_enough(self) -> Self:
+        for key, needed in (("where", not self.added), ("values", not self.removed)):
+            if bool(getattr(self, key)) != needed:
+                raise ValueError(f"`{self.verb}` {'needs' if needed else 'takes no'} `{key}`")
+        return self
+
+
+class Allow(_Rule):
+    """A side effect that is neither required nor counted against the episode."""
+
+    columns: list[str] = []
+
+
+@dataclass(frozen=True)
+class _SideEffect(Allowed):
+    verb: str = ""
+
+    def excuses(self, change: Change, facts: Facts) -> set[str]:
+        return super().excuses(change, facts) if change.verb == self.verb else set()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One drawn task."""
+
+    intent: str
+    near: str
+    """The path of the page on which the work is done."""
+    conditions: tuple[Condition, ...]
+    allowances: tuple[Allowed, ...]
+    rows: Mapping[str, Row]
+    values: Mapping[str, str]
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+class Template(_Model):
+    """One file. `{value}` and `{row.column}` stand for what is drawn."""
+
+    name: str
+    kind: Kind = "edit"
+    form: str = ""
+    split: Split = "train"
+    goals: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
+    rows: dict[str, RowChoice] = {}
+    values: dict[
+        str,
+        ValueKind
+        | Annotated[list[Text], Field(min_length=1)]
+        | Annotated[dict[Text, Scalar], Field(min_length=1)],
+    ] = {}
+    """A kind of made-up value, a list of choices, or choices with what is stored for each."""
+    near: str = ""
+    route: list[Step] = []
+    """The solution's way from the home page to `near`."""
+    steps: list[Step] = []
+    checks: list[Check] = []
+    allow: list[Allow] = []
+    answer: Text = ""
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not (self.checks or self.answer):
+            raise ValueError("doing nothing would pass. Add `checks` or an `answer`")
+        known = {*self.rows, *self.values, *(check.name for check in self.checks if check.name)}
+        for name in _names_in(self.model_dump(exclude={"name", "form"})):
+            if name.partition(".")[0] not in known:
+                raise unknown_name("row or value", name.partition(".")[0], sorted(known))
+            if ("." in name) == (name.partition(".")[0] in self.values):
+                raise ValueError(f"write a value as {{name}}, a row's as {{row.column}}: {name}")
+        needed = _names_in([step.model_dump() for step in (*self.route, *self.steps)])
+        for goal in self.goals:
+            if missing := sorted((needed | set(self.values)) - _names_in(goal)):
+                raise ValueError(f"the goal {goal!r} does not give {{{missing[0]}}}. Add it")
+        return self
+
+    def draw(self, tables: Tables, world: World, seed: int) -> Problem:
+        """A problem in this world, whose database is `tables`, that is not solved already."""
+        self._require_columns(tables)
+        rng = Random(f"{self.name} {seed}")
+        for _ in range(_MAX_DRAWS):
+            if (rows := self._draw_rows(tables, world, rng)) is None:
+                continue
+            values = {
+                name: make_value(spec, rng)
+                if isinstance(spec, str)
+                else world.rename(rng.choice(list(spec)))
+                for name, spec in self.values.items()
+            }
+            problem = self.problem(tables, world, rows, values, rng.choice(self.goals))
+            if self._is_open(problem, tables):
+                return problem
+        raise ConfigError(
+            f"Template {self.name}: no rows fit it in the world {world.name}, or its checks "
+            "hold from the start. Correct its `rows`, or add such rows."
+        )
+
+    def problem(
+        self,
+        tables: Tables,
+        world: World,
+        rows: Mapping[str, Row],
+        values: Mapping[str, str],
+        goal: str,
+    ) -> Problem:
+        """The problem with just these rows and values."""
+        shown = _columns_of(rows) | dict(values)
+        stored = shown | {
+            name: self._stored(name, values[name], world) for name in self.values.keys() & values
+        }
+        made: dict[str, RowCondition] = {}
+
+        def resolve(columns: Mapping[str, Any]) -> dict[str, Any]:
+            return {name: _resolve(v, world, stored, made) for name, v in columns.items()}
+
+        conditions: list[Condition] = []
+        for check in self.checks:
+            row = RowCondition(check.verb, check.table, resolve(check.where), resolve(check.values))
+            conditions.append(made.setdefault(check.name, row) if check.name else row)
+        if self.answer:
+            conditions.append(self._answer(tables, _resolve(self.answer, world, shown, {})))
+        effects = (
+            _SideEffect(rule.table, tuple(rule.columns), resolve(rule.where), verb=rule.verb)
+            for rule in self.allow
+        )
+        near = fill(world.rename(self.near), {k: quote(str(v), "/") for k, v in shown.items()})
+        return Problem(fill(goal, shown), near, tuple(conditions), tuple(effects), rows, values)
+
+    def _stored(self, name: str, text: str, world: World) -> Any:
+        spec = self.values[name]
+        if isinstance(spec, dict):
+            return {world.rename(k): world.rename(v) for k, v in spec.items()}.get(text, text)
+        return expected_value(spec, text) if isinstance(spec, str) else text
+
+    def _answer(self, tables: Tables, expected: Any) -> Condition:
+        """The column's other values are the wrong answers that a reply may not offer too."""
+        role, _, column = self.answer.strip("{}").partition(".")
+        others = tables[self.rows[role].table].rows.values() if role in self.rows else ()
+        among = {str(row[column]) for row in others if not blank(row.get(column))}
+        return answer(as_answer(expected), sorted(among))
+
+    def _draw_rows(self, tables: Tables, world: World, rng: Random) -> dict[str, Row] | None:
+        rows: dict[str, Row] = {}
+        for role, choice in self.rows.items():
+            known = _columns_of(rows)
+            wanted = {
+                column: [_resolve(each, world, known, {}) for each in _one_of(value)]
+                for column, value in choice.where.items()
+            }
+            fitting = [
+                (key, row)
+                for key, row in tables[choice.table].rows.items()
+                if all(any(equals(row[c], v) for v in options) for c, options in wanted.items())
+            ]
+            if not fitting:
+                return None
+            fitting.sort(key=lambda pair: repr(pair[0]))
+            rows[role] = rng.choice(world.share(choice.table, fitting))
+        return rows
+
+    def _is_open(self, problem: Problem, tables: Tables) -> bool:
+        """Whether every value is there to be given, and is new where it goes."""
+        needed = _names_in([self.goals, self.answer]) - set(self.values)
+        if any(blank(_columns_of(problem.rows).get(name)) for name in needed):
+            return False
+        texts = {v.casefold() for k, v in problem.values.items() if self.values[k] in _UNIQUE}
+        for check, condition in zip(self.checks, problem.conditions, strict=False):
+            assert isinstance(condition, RowCondition)
+            for row in tables[check.table].rows.values():
+                if texts and any(str(row[name]).casefold() in texts for name in check.values):
+                    return False
+                if check.changed and all(equals(row[c], v) for c, v in condition.which.items()):
+                    held = {c for c, v in condition.values.items() if equals(row[c], v)}
+                    if held == set(check.values) or any(_names_in(check.values[c]) for c in held):
+                        return False
+        return True
+
+    def _require_columns(self, tables: Tables) -> None:
+        used = [(c.table, [*c.where, *c.values]) for c in self.checks]
+        used += [(a.table, [*a.where, *a.columns]) for a in self.allow]
+        used += [(choice.table, list(choice.where)) for choice in self.rows.values()]
+        owners = {c.name: c.table for c in self.checks} | {k: v.table for k, v in self.rows.items()}
+        for name in _names_in(self.model_dump(exclude={"name", "form"})) - set(self.values):
+            role, _, column = name.partition(".")
+            used.append((owners[role], [column]))
+        for table, columns in used:
+            if table not in tables:
+                raise unknown_name(f"table in the template {self.name}:", table, tables)
+            row = next(iter(tables[table].rows.values()), None)
+            for column in columns:
+                if row and column not in row:
+                    raise unknown_name(f"column of {table} in {self.name}:", column, row)
+
+
+class Common(_Model):
+    """What holds for all the templates of a folder."""
+
+    repeatable: bool = False
+    ignore: dict[str, list[str] | Literal["all"]] = {}
+    """For each table, the columns whose changes never count."""
+
+    @property
+    def allowances(self) -> tuple[Allowed, ...]:
+        tables = self.ignore.items()
+        return tuple(allowed(t, *(() if c == "all" else c)) for t, c in tables if c)
+
+
+@dataclass(frozen=True)
+class Library:
+    """A folder of templates, with the worlds in which they are played."""
+
+    templates: Mapping[str, Template]
+    worlds: Worlds
+    common: Common
+
+    def world(self, seed: int) -> World:
+        return self.worlds.for_seed(seed)
+
+    def draw(self, name: str, seed: int, tables: Tables) -> Problem:
+        """`tables` is the database as `world(seed)` leaves it."""
+        return self.with_common(self.templates[name].draw(tables, self.world(seed), seed))
+
+    def with_common(self, problem: Problem) -> Problem:
+        return replace(problem, allowances=problem.allowances + self.common.allowances)
+
+
+def load_templates(folder: PathLike) -> Library:
+    """Every `NAME.yaml` of a folder. `common.yaml` and `worlds.json` are optional."""
+    folder = Path(folder)
+    templates = {}
+    for path in sorted((*folder.glob("[!.]*.yaml"), *folder.glob("[!.]*.yml"))):
+        if path.name != COMMON_FILE:
+            if not isinstance(data := read_yaml(path), dict):
+                raise ConfigError(f"{path} is no template. It needs keys such as `goals:`.")
+            if path.stem in templates:
+                raise ConfigError(f"{folder} has two templates called {path.stem}. Rename one.")
+            templates[path.stem] = validate(Template, data | {"name": path.stem}, path)
+    if not templates:
+        raise ConfigError(f"{folder} has no templates. Make some: awg mine APP --out {folder}")
+    path = folder / COMMON_FILE
+    common = validate(Common, (read_yaml(path) or {}) if path.exists() else {}, path)
+    return Library(templates, Worlds.read(folder / WORLDS_FILE), common)
+
+
+def as_answer(stored: Any) -> Any:
+    """A column's value as the type by which the judge reads an answer."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d(.00:00:00.*)?", str(stored)):
+        return date.fromisoformat(str(stored)[:10])
+    return Decimal(str(stored)) if isinstance(stored, float) else stored
+
+
+def _resolve(
+    value: Any, world: World, known: Mapping[str, Any], made: Mapping[str, RowCondition]
+) -> Any:
+    """A lone placeholder keeps its value's type."""
+    if not isinstance(value, str):
+        return value
+    if not (alone := PLACEHOLDER.fullmatch(value)):
+        return fill(world.rename(value), known)
+    role, _, column = alone[1].partition(".")
+    if role in made:
+        return made[role].column(column)
+    if alone[1] not in known:
+        raise ConfigError(f"{value} is used before its row is chosen or added. Reorder them.")
+    return known[alone[1]]
+
+
+def _columns_of(rows: Mapping[str, Row]) -> dict[str, Any]:
+    return {f"{role}.{name}": value for role, row in rows.items() for name, value in row.items()}
+
+
+def _one_of(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _names_in(data: object) -> set[str]:
+    return set(PLACEHOLDER.findall(str(data)))
