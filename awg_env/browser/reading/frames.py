@@ -19,9 +19,8 @@ View = dict[str, Any]
 """Where a frame lies in its parent: see `viewOfFrame` in layers.js."""
 
 _ISOLATED = (
-    *("dom", "layers", "operable", "describe", "text", "scroll"),
-    *("delegation", "standins", "names", "states", "order", "outside", "panes", "reveal"),
-    *("walk", "snapshot", "act", "typing", "settle", "documents", "api"),
+    *("dom", "layers", "operable", "describe", "states", "text", "scroll", "standins", "outside"),
+    *("reveal", "walk", "snapshot", "act", "typing", "settle", "api"),
 )
 _GONE = ("context", "navigated", "No frame", "Promise was collected", "Could not find")
 
@@ -37,7 +36,7 @@ def page_script(clock: str, extra: str) -> str:
 
     The files share one scope, and leak no name into the page.
     """
-    script = _bundle("page", ("channel", "listeners", "frameworks", "downloads", "markup", clock))
+    script = _bundle("page", ("channel", "listeners", "downloads", clock))
     return f'(() => {{"use strict";\n{script}\n{extra}}})();'
 
 

@@ -46,13 +46,13 @@ function locate(id, toOperate) {
     return point;
   }
   const point = pointOn(element, id);
-  const isInert = revised && toOperate && elementAt(point) === document.documentElement;
+  const isInert = toOperate && elementAt(point) === document.documentElement;
   return isInert ? { ...point, note: INERT_NOTE } : point;
 }
 
 const takesKeys = (element) =>
   element.isContentEditable ||
-  (revised && !!element.editContext) ||
+  !!element.editContext ||
   element.localName === "textarea" ||
   (element.localName === "input" &&
     /^(text|search|url|tel|email|password|number)$/.test(element.type));
@@ -61,7 +61,7 @@ const takesKeys = (element) =>
 function mayPassKeysOn(element) {
   if (element.matches("a, button, input, summary, [role=button]")) return false;
   if (/box$/.test(element.getAttribute("role"))) return true;
-  if (revised && [...element.querySelectorAll("*")].some(takesKeys)) return true;
+  if ([...element.querySelectorAll("*")].some(takesKeys)) return true;
   const widget = element.parentElement?.parentElement ?? element;
   const hidden = (field) => takesKeys(field) && !idOfElement.has(field);
   return [...widget.querySelectorAll("input, textarea, [contenteditable]")].some(hidden);
@@ -121,10 +121,10 @@ function beginTyping(id, text) {
     setPicker(element, text.trim());
     return null;
   }
-  if (revised && elementAt(point) === document.documentElement) {
+  if (elementAt(point) === document.documentElement) {
     throw new Refusal(`Element ${id} is behind an open menu. Click outside the menu first.`);
   }
-  if (revised && isAriaSlider(element)) return beginSliding(element, id, text);
+  if (isAriaSlider(element)) return beginSliding(element, id, text);
   if (element.localName === "select") throw new Refusal(`Write select('${id}', option).`);
   if (!takesKeys(element) && !mayPassKeysOn(element)) {
     throw new Refusal(`Element ${id} is not a text field. Try click('${id}').`);
@@ -148,11 +148,11 @@ function focusForTyping(id) {
   }
   if (!field || !takesKeys(field)) throw new Refusal(`Element ${id} was clicked, but takes no text.`);
   const multiline = field.localName !== "input";
-  const isSegment = revised && field.getAttribute("role") === "spinbutton";
+  const isSegment = field.getAttribute("role") === "spinbutton";
   typedField = field;
   // An editor's hidden textarea is empty whatever the editor holds.
   const empty = !multiline && !field.value && !field.validity.badInput;
-  return { multiline: multiline && !isSegment, empty, drawn: revised && isDrawnEditor(field) };
+  return { multiline: multiline && !isSegment, empty, drawn: isDrawnEditor(field) };
 }
 
 function findOption(select, wanted) {

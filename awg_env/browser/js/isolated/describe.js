@@ -1,6 +1,5 @@
-// What is said about an element: its state, its name, and its look where text says too little.
+// What is said about an element: its name, and its look where text says too little.
 
-const MAX_VALUE_CHARS = 4000;
 const MAX_OPTIONS = 500;
 const MAX_ICON_PIXELS = 40;
 const MAX_SWATCH_PIXELS = 150;
@@ -9,70 +8,15 @@ const TOGGLE_TYPES = new Set(["checkbox", "radio"]);
 const SHAPES = new Set([
   "circle", "ellipse", "rect", "line", "polygon", "polyline", "path", "text", "image",
 ]);
-const ICON_CLASS = /(?:^|\s)(?:[\w-]*icon|fa|bi|mdi|ti|ri)[-_]+([a-z][\w-]*)/gi;
 const ICON_MODIFIER = /^(solid|regular|light|brands|fw|lg|sm|xs|\dx|only|left|right|white|space|wrap|wrapper)$/;
+const MIN_PICTURE_PIXELS = 24;
+const ICON_SETS =
+  /^(?:[\w-]*icons?|fa|bi|bx[sl]?|mdi|ti|ri|pi|ph|la|uil|ion|lucide|feather|tabler)[-_]+(?:tabler-)?([a-z][\w-]*)$/i;
+const ICON_UTILITY = /^i-[a-z]+[-:]([a-z][\w-]*)$/;
+const ICON_STYLE =
+  /^(root|icon|tabler|font[A-Z]\w*|(color|size|edge)\w*|outlined?|filled|fill|round(ed)?|sharp|bold|thin|duotone|small|medium|large|md|xl|button|btn|container|inner|start|end|spin)$/;
+const LABELLED_ROLES = /^(combobox|textbox|searchbox|listbox|slider|spinbutton)$/;
 const CAPTCHA = /captcha|turnstile|geetest|challenges\.cloudflare/i;
-
-function ariaState(element, attrs) {
-  for (const name of element.getAttributeNames()) {
-    if (!name.startsWith("aria-")) continue;
-    const [key, value] = [name.slice(5), element.getAttribute(name)];
-    if (key === "expanded") attrs[value === "true" ? "expanded" : "collapsed"] = "";
-    else if (key === "valuenow" || key === "valuetext") attrs.value = value;
-    else if (key === "current" && value !== "false") attrs.current = "";
-    else if (value === "true" && /^(checked|selected|pressed|disabled|invalid)$/.test(key)) {
-      attrs[key] = "";
-    }
-  }
-  const role = element.getAttribute("role");
-  const implied = role === element.localName || (role === "link" && element.localName === "a");
-  if ((OPERABLE_ROLES.has(role) && !implied) || /dialog|^alert$/.test(role)) attrs.role = role;
-}
-
-function fieldState(field, tag, attrs) {
-  const { type } = field;
-  if (tag === "input" && type !== "text") attrs.type = type;
-  if (TOGGLE_TYPES.has(type)) {
-    if (field.indeterminate) attrs.checked = "mixed";
-    else if (field.checked) attrs.checked = "";
-  } else if (tag === "select") {
-    if (field.multiple) attrs.multiple = "";
-    else if (field.selectedOptions.length) attrs.value = squeeze(field.selectedOptions[0].label);
-    if (!attrs.value) delete attrs.value;
-  } else if (!BUTTON_TYPES.has(type)) {
-    const held = field.files ? Array.from(field.files, (file) => file.name).join(", ") : field.value;
-    const value = held.slice(0, MAX_VALUE_CHARS);
-    const masked = type === "password" || getComputedStyle(field).webkitTextSecurity !== "none";
-    if (value) attrs.value = masked ? "*".repeat(value.length) : value;
-    else delete attrs.value;
-    if (type === "range") Object.assign(attrs, { min: field.min || "0", max: field.max || "100" });
-    if (field.readOnly) attrs.readonly = "";
-    if (field === focusedElement()) attrs.focused = "";
-  }
-  if (field.required) attrs.required = "";
-  if (field.matches(":user-invalid")) attrs.invalid = "";
-}
-
-function stateOf(element, tag) {
-  const attrs = {};
-  ariaState(element, attrs);
-  if (tag === "input" || tag === "textarea" || tag === "select") fieldState(element, tag, attrs);
-  else if (tag === "summary") attrs[element.parentElement?.open ? "expanded" : "collapsed"] = "";
-  else if (tag === "progress" || tag === "meter") attrs.value = `${element.value}/${element.max}`;
-  else if (isEditingHost(element)) attrs.editable = "";
-  if (CONTROL_TAGS.has(tag) && element.matches(":disabled")) attrs.disabled = "";
-  if (revised) describeAria(element, attrs);
-  if (revised && element.willValidate) describeConstraints(element, attrs);
-  return attrs;
-}
-
-// Many pages show a choice by style alone, through a class on the element or on its list item.
-function describeChoice({ element, attrs }) {
-  if (LEAF_TAGS.has(element.localName) || "expanded" in attrs || "collapsed" in attrs) return;
-  const wrapper = element.matches("li > :only-child") ? element.parentElement : element;
-  const chosen = [element, wrapper].some((node) => node.matches(".selected, .active, .checked"));
-  if (chosen && !("checked" in attrs || "pressed" in attrs || "current" in attrs)) attrs.selected = "";
-}
 
 function optionsOf(select) {
   const shown = [...select.options].filter((option) => !option.hidden).slice(0, MAX_OPTIONS);
@@ -84,21 +28,142 @@ function optionsOf(select) {
   });
 }
 
-function textOfLabel(label) {
-  const parts = [...label.childNodes].filter((node) => !node.matches?.("select, textarea"));
-  return squeeze(parts.map((node) => node.innerText ?? node.data ?? "").join(" "));
+const holdsPopup = (element) => element.matches(POPUPS) || !!element.querySelector(POPUPS);
+
+// The words in an element as they are laid out, which may come through slots and shadow trees.
+// `seenOnly` leaves out what is written for screen readers.
+function flatText(node, seenOnly) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType !== Node.ELEMENT_NODE || node.matches("select, textarea, style, script"))
+    return "";
+  const parts = [...childrenOf(node)].map((child) => {
+    if (child.nodeType !== Node.ELEMENT_NODE) return flatText(child);
+    const style = getComputedStyle(child);
+    if (
+      style.display === "none" ||
+      (seenOnly && isScreenReaderOnly(style)) ||
+      child.matches(POPUPS)
+    )
+      return "";
+    const text = flatText(child, seenOnly);
+    return style.display === "inline" ? text : ` ${text} `;
+  });
+  return parts.join("");
+}
+
+function labellersOf(element) {
+  const ids = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
+  return ids.map((id) => element.getRootNode().getElementById(id)).filter(Boolean);
+}
+
+// What a label, or the page's author, calls an element. A component's name is its inner field's.
+function labelOf(element) {
+  const ownLabel = element.getAttribute("aria-label") ?? "";
+  const wordsOf = (nodes) =>
+    squeeze(
+      withoutInvisible(
+        [...nodes].map((node) => (node === element ? ownLabel : flatText(node))).join(" "),
+      ),
+    );
+  const own = wordsOf(element.labels ?? []) || wordsOf(labellersOf(element)) || ownLabel;
+  if (own) return own;
+  const { host } = element.getRootNode();
+  if (!host || !element.matches("input, textarea, select, button, [role]")) return "";
+  const labels = [...host.getRootNode().querySelectorAll("label")];
+  return wordsOf(labels.filter((label) => label.control === host)) || labelOf(host);
+}
+
+// What names a field through ARIA often has a handler that focuses it. The field is the target.
+function retireLabels(field, itemOf) {
+  if (!field.matches("input, textarea") && !LABELLED_ROLES.test(field.getAttribute("role"))) return;
+  for (const element of labellersOf(field)) {
+    const item = itemOf.get(element);
+    if (!item || item.clues & CONTROL || item.standsFor || item.field) continue;
+    if (!contains(element, field) && !item.isPart) item.operable = false;
+  }
+}
+
+// What a control that shows no words says to a screen reader.
+function readerText(element) {
+  const isForReaders = (node) =>
+    node.checkVisibility() && isScreenReaderOnly(getComputedStyle(node));
+  const found = [...element.querySelectorAll("*")].slice(0, MAX_WRAPPED_NODES).find(isForReaders);
+  return found ? squeeze(flatText(found)) : "";
+}
+
+const wordsIn = (item) =>
+  item.children.map((child) => (isItem(child) ? wordsIn(child) : child)).join(" ");
+
+// The name becomes the item's text, or an attribute if the item has other words to show.
+function nameAfter(item, element) {
+  const name = squeeze(labelOf(element));
+  const words = squeeze(wordsIn(item));
+  if (!name || words.includes(name)) return;
+  if (words) item.attrs.label = name;
+  else item.children.unshift(name, " ");
+  item.holdsText = true;
+}
+
+// A control whose words are its value, or a mere sign such as "×", still needs its name.
+function nameBesideWords(item) {
+  const { element } = item;
+  const showsValue =
+    LABELLED_ROLES.test(element.getAttribute("role")) ||
+    element.labels?.length ||
+    "editable" in item.attrs;
+  const label = element.getAttribute("aria-label");
+  const words = label && squeeze(wordsIn(item));
+  const isSign = label && !/\p{L}/u.test(words) && !label.includes(words);
+  if (showsValue || isSign) nameAfter(item, element);
+}
+
+// An icon, a sign or a count does not say what a control does, and its declared action may.
+function nameAfterAction(item) {
+  const action = declaredAction(item.element);
+  if (!action || item.attrs.label || /\p{L}/u.test(wordsIn(item))) return;
+  item.attrs.name = action.slice(0, 40);
+}
+
+function nameOfIcon(element, tag) {
+  const names = [...element.classList].map(
+    (name) => (ICON_SETS.exec(name) ?? ICON_UTILITY.exec(name))?.[1],
+  );
+  const fromClass = names.find(
+    (name) => name && !ICON_MODIFIER.test(name) && !ICON_STYLE.test(name),
+  );
+  const testId = /^(\w+?)[-_]?icon$|^icon[-_](.+)/i.exec(element.getAttribute("data-testid"));
+  const declared = [
+    "data-icon",
+    "data-lucide",
+    "data-feather",
+    "icon",
+    ...(tag.endsWith("icon") ? ["name"] : []),
+  ];
+  const name =
+    declared.map((key) => element.getAttribute(key)).find(Boolean) ??
+    testId?.[1] ??
+    testId?.[2] ??
+    fromClass;
+  return (
+    name
+      ?.replace(/([a-z\d])([A-Z])/g, "$1-$2")
+      .toLowerCase()
+      .slice(0, 40) ?? ""
+  );
+}
+
+// A picture that nothing names is still there to be seen.
+function describeNamelessPicture({ tag, rect, attrs, children }) {
+  if (tag !== "img" || children.length || attrs.icon) return;
+  if (Math.min(rect.width, rect.height) < MIN_PICTURE_PIXELS) return;
+  attrs.size = `${Math.round(rect.width)}x${Math.round(rect.height)}`;
 }
 
 // The name of an element that shows no text of its own.
 function accessibleName(element) {
-  const root = element.getRootNode();
-  const references = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
   return (
     (element.localName === "input" && BUTTON_TYPES.has(element.type) && element.value) ||
-    (revised && labelOf(element)) ||
-    [...(element.labels ?? [])].map(textOfLabel).join(" ").trim() ||
-    squeeze(references.map((id) => root.getElementById(id)?.textContent).join(" ")) ||
-    element.getAttribute("aria-label") ||
+    labelOf(element) ||
     element.getAttribute("alt") ||
     element.getAttribute("placeholder") ||
     element.getAttribute("title") ||
@@ -116,10 +181,7 @@ function fileStem(url) {
 }
 
 function iconName(element, tag, style) {
-  const named = revised ? [] : [...(element.getAttribute("class") ?? "").matchAll(ICON_CLASS)];
-  const fromClass = revised
-    ? nameOfIcon(element, tag)
-    : named.map((match) => match[1]).find((name) => !ICON_MODIFIER.test(name));
+  const fromClass = nameOfIcon(element, tag);
   if (fromClass) return fromClass;
   if (tag === "svg") return fileStem(element.querySelector("use")?.href.baseVal);
   const picture = /url\("(.*?)"\)/.exec(style.content + style.backgroundImage)?.[1];
@@ -135,7 +197,7 @@ function generatedText(element) {
 // Fills in an element with nothing to read: by its name, else its picture, else its colour.
 function describeBlank(item, style, backdrop) {
   const { element, tag, attrs } = item;
-  const name = accessibleName(element) || (revised && item.operable && readerText(element));
+  const name = accessibleName(element) || (item.operable && readerText(element));
   if (name) item.children.unshift(name, " ");
   const placeholder = !attrs.value && element.getAttribute("placeholder");
   if (placeholder && placeholder !== name) attrs.placeholder = placeholder;
@@ -157,9 +219,9 @@ function hintAtPurpose(item) {
   const { element, attrs } = item;
   // Of several classes the longest tends to be the most telling, as in "btn dropdown-toggle".
   const classes = [...element.classList].sort((a, b) => b.length - a.length);
-  const data = revised && element.getAttributeNames().filter((name) => DATA_ATTRIBUTE.test(name));
-  const cell = data && (item.isPart || element.matches("td, [role=gridcell]")) && data.map((name) => element.getAttribute(name)).join(" ").trim();
-  if (revised && !cell && element.matches("td, [role=gridcell]")) return;
+  const data = element.getAttributeNames().filter((name) => DATA_ATTRIBUTE.test(name));
+  const cell = (item.isPart || element.matches("td, [role=gridcell]")) && data.map((name) => element.getAttribute(name)).join(" ").trim();
+  if (!cell && element.matches("td, [role=gridcell]")) return;
   const hint = cell || element.getAttribute("name") || element.getAttribute("id") || classes[0];
   if (hint && !attrs.icon && !attrs.color) attrs.name = squeeze(hint).slice(0, 40);
 }

@@ -26,9 +26,7 @@ function setView(outer) {
   view = { clip: screen, screen, covers: outer?.covers ?? [] };
 }
 
-// Whether the second version of the page rules applies. The first must never change, since stored
-// runs name elements by the ids that it gave. Each observation sets these.
-const revised = true;
+// Each observation sets this.
 let wholePage = false;
 
 // Closed shadow roots that markup made. No script can reach them, so Python hands them in.
@@ -87,6 +85,7 @@ function ask(name, detail, target = performance) {
   target.dispatchEvent(new CustomEvent(`awg:${name}`, { detail }));
   return answer;
 }
+const probe = (target) => ask("probe", null, target) ?? 0;
 
 // An element keeps its id while it lives. Python hands out the numbers, across frames and pages.
 const idOfElement = new WeakMap();

@@ -103,7 +103,7 @@ function reaches(element, hit) {
   if (!hit) return false;
   if (contains(element, hit) || contains(element, hit.closest("label")?.control)) return true;
   // A click on a page that a menu has made inert closes the menu, as it would for a person.
-  if (revised && hit === document.documentElement && isPageInert()) return true;
+  if (hit === document.documentElement && isPageInert()) return true;
   // Text slotted straight into a shadow tree is reported as its host.
   return shadowOf(hit) !== null && contains(hit, element) && !!element.querySelector("slot");
 }

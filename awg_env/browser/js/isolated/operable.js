@@ -2,6 +2,8 @@
 
 // The first four match listeners.js.
 const CLICK = 1, PRESS = 2, HOVER = 4, DELEGATES = 8, POINTER = 16, CONTROL = 32;
+// What listeners.js knows beyond `cluesOf`'s flags. None makes an element operable by itself.
+const AIMS = 64, WHEEL = 128, MENU = 256, MOVE = 512, IDLE = 1024, LISTENS = 2048;
 const CONTROL_TAGS = new Set(["button", "input", "select", "textarea", "summary"]);
 const OPERABLE_ROLES = new Set([
   "button", "link", "checkbox", "radio", "switch", "tab", "option", "treeitem",
@@ -13,8 +15,7 @@ const MAX_TARGETS_IN_A_TARGET = 15;
 const GRABBING_CURSORS = new Set(["pointer", "grab", "move"]);
 
 const isEditingHost = (element) =>
-  (element.isContentEditable && !element.parentElement?.isContentEditable) ||
-  (revised && !!element.editContext);
+  (element.isContentEditable && !element.parentElement?.isContentEditable) || !!element.editContext;
 
 const isDisabled = (element) => fieldBehind(element).matches(":disabled, [aria-disabled=true]");
 
@@ -91,29 +92,13 @@ function delegatedRows(item) {
 function decideOperable(item, insideControl) {
   const { clues } = item;
   if (item.holdsOperable && GROUPING_ROLES.test(item.element.getAttribute("role"))) return false;
-  if (revised && clues & CONTROL && isAriaSlider(item.element)) {
+  if (clues & CONTROL && isAriaSlider(item.element)) {
     withdrawIds(item);
     return true;
   }
   if (item.hints & AIMS && item.attrs.role === "combobox") serveParts(item, 0, true);
   if (clues & CONTROL) return isNativeControl(item.element, item.tag) || !yieldsToChild(item);
-  if (revised) return !!(clues | item.hints) && decideDelegator(item, insideControl);
-  if (!clues || (insideControl && !(clues & CLICK))) return false;
-  if (clues & DELEGATES && !(clues & POINTER) && item.holdsOperable) return false;
-  const rows = clues & CLICK && !insideControl && delegatedRows(item);
-  if (rows) {
-    for (const row of rows) {
-      if (row.operable || (row.holdsOperable && !row.holdsLooseText)) continue;
-      item.holdsOperable++;
-      makeOperable(row);
-    }
-    item.holdsLooseText = false;
-    return false;
-  }
-  const fillsView = areaOf(intersect(item.rect, view.clip)) > (innerWidth * innerHeight) / 2;
-  if (!item.holdsOperable) return !(fillsView && item.holdsLooseText && !(clues & POINTER));
-  const isPanel = item.holdsOperable > MAX_TARGETS_IN_A_TARGET && !(clues & POINTER);
-  return item.holdsLooseText && !fillsView && !isPanel && clues !== PRESS;
+  return !!(clues | item.hints) && decideDelegator(item, insideControl);
 }
 
 // <li role=tab><a>…</a></li> is one target: the link, with the tab's state.
@@ -131,4 +116,132 @@ function makeOperable(item) {
   item.point = point;
   item.operable = !!point || (wholePage && item.shown && scrollingReveals(item.element, blocker));
   item.covered = !!blocker && !item.operable;
+}
+
+// One handler on a container often serves many parts: rows, cells, options. Each part needs its
+// own id, or every click would land on the middle one.
+
+const HANDLER_FLAGS = CLICK | PRESS | HOVER | DELEGATES;
+const HINT_OF_ATTRIBUTE = { oncontextmenu: MENU, onwheel: WHEEL, onmousemove: MOVE };
+const PART_TAGS = new Set(["li", "tr", "td", "th", "dt", "dd"]);
+const PART_ROLES = /^(row|cell|listitem)$/;
+const CELL_ROLES = /^(gridcell|columnheader|rowheader)$/;
+const DATA_ATTRIBUTE = /^data-(?!v-|testid|slot|react)/;
+const MAX_TARGETS_IN_A_PRESSED = 3;
+
+// Many pages serve every click from the document, by a word such as "delete-row" in this attribute.
+const declaredAction = (element) => /^[\w-]+$/.exec(element.dataset?.action ?? "")?.[0];
+
+const hasData = (element) => element.getAttributeNames().some((name) => DATA_ATTRIBUTE.test(name));
+const fillsTheView = (rect) =>
+  areaOf(intersect(rect, view.screen)) > (innerWidth * innerHeight) / 2;
+
+// `outer.served`: an ancestor below the body has handlers.
+function reviseClues(item, outer, canRightClick) {
+  const { element, tag } = item;
+  if (tag === "body" || tag === "html") return;
+  for (const name of element.getAttributeNames()) {
+    if (!name.startsWith("on")) continue;
+    item.hints |= HINT_OF_ATTRIBUTE[name];
+    if (name === "onpointerdown" || name === "onpointerup") item.clues |= PRESS;
+    if (/\btarget\b|\(event\b/.test(element.getAttribute(name))) item.hints |= AIMS;
+  }
+  if (item.hints & MENU && canRightClick) item.clues |= CLICK;
+  const role = element.getAttribute("role");
+  item.isGrid = role === "grid" || role === "treegrid";
+  const isHeader = role === "columnheader" || role === "rowheader";
+  const isCell = role === "gridcell" || (outer.inGrid && tag === "td" && !role);
+  if (isCell || (isHeader && outer.served) || element.hasAttribute("aria-sort"))
+    item.clues |= CLICK;
+  else if (outer.served && element.getAttribute("tabindex") === "0" && !role) item.clues ||= PRESS;
+}
+
+function likeGroups(items) {
+  const groups = new Map();
+  for (const item of items) {
+    const kind = `${item.tag} ${[...item.element.classList].find((name) => !STATE_CLASS.test(name))}`;
+    if (!groups.get(kind)?.push(item)) groups.set(kind, [item]);
+  }
+  return [...groups.values()];
+}
+
+// A row that is chosen, or is today, has another class than its neighbours.
+const looksTheSame = (a, b) => a.tag === b.tag && Math.abs(a.rect.height - b.rect.height) < 3;
+
+// Whether like siblings are a list. `trust` is how surely the handler tells them apart, from 0 to 2.
+function isList(group, parent, trust, isOnlyContent) {
+  const [{ element, tag }] = group;
+  if (PART_TAGS.has(tag) || PART_ROLES.test(element.getAttribute("role"))) return true;
+  if (group.length < 2 || parent.children.some(hasWords) || /^(label|tbody)$/.test(tag))
+    return false;
+  if (group.every((member) => hasData(member.element))) return true;
+  const named = element.classList.length > 0;
+  if (trust === 2) return named || isOnlyContent || group.length > 2;
+  return trust === 1 ? isOnlyContent || (named && group.length > 2) : named && group.length > 2;
+}
+
+// Gives ids to the lists inside an item, at any depth, and returns how many.
+function serveParts(item, trust, direct) {
+  const inner = item.children.filter(isItem);
+  const groups = likeGroups(inner);
+  const isOnlyContent = groups.length === 1 && (direct || inner.length > 3);
+  const lists = groups.filter((group) => isList(group, item, trust, isOnlyContent));
+  let count = 0;
+  for (const group of groups) {
+    const listed = lists.some(([member]) => member === group[0] || looksTheSame(member, group[0]));
+    for (const part of group) {
+      if (part.operable || part.covered || part.element.control) continue;
+      // A row that holds lists is split in turn, and keeps an id only for words of its own.
+      count += serveParts(part, listed ? Math.min(trust, 1) : trust, direct && inner.length === 1);
+      if (!listed || (part.holdsOperable && !part.holdsLooseText)) continue;
+      makeOperable(part);
+      part.isPart = true;
+      count += part.operable ? 1 : 0;
+    }
+  }
+  if (count) {
+    item.holdsOperable += count;
+    item.holdsLooseText = item.children.some((child) =>
+      isItem(child) ? child.holdsLooseText && !child.operable : hasWords(child),
+    );
+  }
+  return count;
+}
+
+// A handler that looks at its target may tell unlike children apart too.
+function serveEachChild(item) {
+  const inner = item.children.filter(isItem);
+  if (item.children.some(hasWords)) return;
+  if (inner.length === 1) serveEachChild(inner[0]);
+  else for (const child of inner.filter(({ holdsText }) => holdsText)) makeOperable(child);
+  for (const child of inner) item.holdsOperable += child.holdsOperable + (child.operable ? 1 : 0);
+  item.holdsLooseText = inner.some((child) => child.holdsLooseText && !child.operable);
+}
+
+// `decideOperable`, for an element that is not a control.
+function decideDelegator(item, insideControl) {
+  const { element, tag, hints } = item;
+  const role = element.getAttribute("role");
+  // Frameworks put an empty handler on their roots, and pages on what a distant handler serves.
+  const clues = item.clues | (hints & IDLE && !item.holdsOperable ? CLICK : 0);
+  if (insideControl) return !!(clues & CLICK) && (!item.holdsOperable || item.holdsLooseText);
+  if (clues & DELEGATES && !(clues & POINTER) && item.holdsOperable) return false;
+  const aims = hints & AIMS;
+  const large = (clues || aims) && fillsTheView(item.rect);
+  const isOneThing = tag === "tr" || tag === "li" || role === "row" || CELL_ROLES.test(role);
+  const watches = aims && (clues & HOVER || hints & MOVE);
+  const delegates = watches || (clues & (CLICK | PRESS) && (aims || !isOneThing));
+  // A handler around a whole page of controls is seldom there for the text between them.
+  const isBackground =
+    large && !aims && item.holdsOperable > MAX_TARGETS_IN_A_TARGET && !delegatedRows(item);
+  if (delegates && !isBackground) serveParts(item, aims ? 2 : clues & POINTER ? 0 : 1, true);
+  if (delegates && aims && !large && !item.holdsOperable && !(clues & POINTER))
+    serveEachChild(item);
+  if (!clues) return false;
+  if (!item.holdsOperable) return !(large && item.holdsLooseText && !(clues & POINTER));
+  if (GROUPING_ROLES.test(role) || item.isGrid || large || !item.holdsLooseText) return false;
+  // Hovering on a link in a row hovers on the row too.
+  if (clues === HOVER && tag === "tr") return false;
+  const most = clues === PRESS ? MAX_TARGETS_IN_A_PRESSED : MAX_TARGETS_IN_A_TARGET;
+  return !!(clues & POINTER) || item.holdsOperable <= most;
 }

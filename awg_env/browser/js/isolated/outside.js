@@ -14,7 +14,7 @@ const isPageInert = () =>
   !!document.body && getComputedStyle(document.body).pointerEvents === "none";
 
 const hearsClicks = (target) =>
-  (ask("probe", true, target) ?? 0) & (CLICK | PRESS | LISTENS) || target.hasAttribute?.("onclick");
+  probe(target) & (CLICK | PRESS | LISTENS) || target.hasAttribute?.("onclick");
 
 function isBackdrop(element) {
   const rect = element.getBoundingClientRect();

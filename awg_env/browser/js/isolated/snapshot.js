@@ -87,7 +87,7 @@ class Snapshot {
   paneWantsId({ element, attrs, clip, holdsOperable }) {
     if (!attrs.scroll && !attrs.scroll_x) return false;
     if (this.request.extended) return true;
-    if (!revised || (holdsOperable && !attrs.scroll_x)) return false;
+    if (holdsOperable && !attrs.scroll_x) return false;
     return wholePage || !!findClickPoint(element, clip, false).point;
   }
 
@@ -98,9 +98,8 @@ class Snapshot {
     const id = item.operable || this.paneWantsId(item) ? this.identify(item.standsFor ?? element) : null;
     const isFrame = (tag === "iframe" || tag === "frame") && item.shown;
     const isPicture = item.picture && this.request.pictures && overlaps(rect, view.screen);
-    if (revised && (id || isShortLine(item))) describeStyledState(item);
+    if (id || isShortLine(item)) describeStyledState(item);
     if (id) {
-      if (!revised) describeChoice(item);
       if (this.request.links && tag === "a" && element.hasAttribute("href")) attrs.href = addressOf(element);
       const bounds = boundsOf(item);
       const place = [bounds.left, bounds.top, widthOf(bounds), heightOf(bounds)];
@@ -108,7 +107,7 @@ class Snapshot {
       if (this.request.points && !wholePage && hasFinalPoint(item)) this.points[id] = item.point;
       const isField = LEAF_TAGS.has(tag) || attrs.editable !== undefined;
       if (!isField && !item.holdsText && !item.children.some(isItem)) hintAtPurpose(item);
-      if (revised && !isField) nameAfterAction(item);
+      if (!isField) nameAfterAction(item);
       if (attrs.type === "password") this.passwords += element.autocomplete === "new-password" ? 2 : 1;
     }
     if (!id && !isFrame && !isPicture && !Object.keys(attrs).length) {
@@ -147,7 +146,7 @@ function snapshot(request) {
   if (wholePage) view.clip = wholeDocument();
   const walk = new Walk(request);
   const root = walk.run();
-  const outside = revised && outsideItem(walk, request.onlyScrolled);
+  const outside = outsideItem(walk, request.onlyScrolled);
   const result = new Snapshot(walk, request);
   const tree = [];
   if (root) result.add(root, tree, request.depth);

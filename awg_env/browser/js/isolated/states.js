@@ -1,15 +1,13 @@
-// States that the first rules miss: the rest of ARIA's, those that only a class or a cursor tells,
-// and why the browser finds a field invalid.
+// An element's state: its own, ARIA's, what only a class or a cursor tells, and why it is invalid.
 
+const MAX_VALUE_CHARS = 4000;
 const ARIA_FLAGS = {
-  required: "required",
-  readonly: "readonly",
-  busy: "busy",
-  multiselectable: "multiple",
+  checked: "checked", selected: "selected", pressed: "pressed", disabled: "disabled",
+  required: "required", readonly: "readonly", busy: "busy", multiselectable: "multiple",
 };
 const OPEN_CLASSES = ".open, .is-open, .expanded, .is-expanded, [class$='--open']";
 const MAX_LINE_PIXELS = 60;
-const RANGED_ROLES = /^(slider|spinbutton|progressbar|meter)$/;
+const SHOWN_ROLES = /dialog|^(alert|progressbar|meter)$/;
 const CHOICE_STATES = ["selected", "checked", "pressed", "current", "expanded", "collapsed"];
 // "tab-active", "is-active", "isActive" and "Tab_active__x1", but not "inactive" or "hover:active".
 const STATE_CLASS =
@@ -21,19 +19,59 @@ const SWITCHED_ON = ":is(.on, .is-on):is([class*=switch], [class*=toggle])";
 const STATE_ATTRIBUTES =
   "[data-state=checked], [data-state=on], [data-state=active], [data-selected=true], [data-active=true]";
 
-function describeAria(element, attrs) {
-  const role = element.getAttribute("role");
-  if (RANGED_ROLES.test(role)) attrs.role = role;
+function ariaState(element, attrs) {
   for (const name of element.getAttributeNames()) {
     if (!name.startsWith("aria-")) continue;
     const [key, value] = [name.slice(5), element.getAttribute(name)];
-    if (value === "true" && Object.hasOwn(ARIA_FLAGS, key)) attrs[ARIA_FLAGS[key]] = "";
+    if (key === "expanded") attrs[value === "true" ? "expanded" : "collapsed"] = "";
+    else if (key === "valuenow" || key === "valuetext") attrs.value = value;
+    else if (key === "current" && value !== "false") attrs.current = "";
+    else if (value === "true" && Object.hasOwn(ARIA_FLAGS, key)) attrs[ARIA_FLAGS[key]] = "";
     else if (value === "mixed" && (key === "checked" || key === "pressed")) attrs[key] = value;
     else if ((key === "valuemin" || key === "valuemax") && value) attrs[key.slice(5)] = value;
     else if (key === "sort" && value && value !== "none") attrs.sort = value;
     else if (key === "invalid" && value && value !== "false") attrs.invalid = "";
-    else if (key === "valuetext" && value && element.localName !== "input") attrs.value = value;
   }
+  if (element.ariaValueText) attrs.value = element.ariaValueText;
+  const role = element.getAttribute("role");
+  const implied = role === element.localName || (role === "link" && element.localName === "a");
+  if ((OPERABLE_ROLES.has(role) && !implied) || SHOWN_ROLES.test(role)) attrs.role = role;
+}
+
+function fieldState(field, tag, attrs) {
+  const { type } = field;
+  if (tag === "input" && type !== "text") attrs.type = type;
+  if (TOGGLE_TYPES.has(type)) {
+    if (field.indeterminate) attrs.checked = "mixed";
+    else if (field.checked) attrs.checked = "";
+  } else if (tag === "select") {
+    if (field.multiple) attrs.multiple = "";
+    else if (field.selectedOptions.length) attrs.value = squeeze(field.selectedOptions[0].label);
+    if (!attrs.value) delete attrs.value;
+  } else if (!BUTTON_TYPES.has(type)) {
+    const held = field.files ? Array.from(field.files, (file) => file.name).join(", ") : field.value;
+    const value = held.slice(0, MAX_VALUE_CHARS);
+    const masked = type === "password" || getComputedStyle(field).webkitTextSecurity !== "none";
+    if (value) attrs.value = masked ? "*".repeat(value.length) : value;
+    else delete attrs.value;
+    if (type === "range") Object.assign(attrs, { min: attrs.min ?? (field.min || "0"), max: attrs.max ?? (field.max || "100") });
+    if (field.readOnly) attrs.readonly = "";
+    if (field === focusedElement()) attrs.focused = "";
+  }
+  if (field.required) attrs.required = "";
+  if (field.matches(":user-invalid")) attrs.invalid = "";
+}
+
+function stateOf(element, tag) {
+  const attrs = {};
+  ariaState(element, attrs);
+  if (tag === "input" || tag === "textarea" || tag === "select") fieldState(element, tag, attrs);
+  else if (tag === "summary") attrs[element.parentElement?.open ? "expanded" : "collapsed"] = "";
+  else if (tag === "progress" || tag === "meter") attrs.value = `${element.value}/${element.max}`;
+  else if (isEditingHost(element)) attrs.editable = "";
+  if (CONTROL_TAGS.has(tag) && element.matches(":disabled")) attrs.disabled = "";
+  if (element.willValidate) describeConstraints(element, attrs);
+  return attrs;
 }
 
 function describeConstraints(field, attrs) {

@@ -35,14 +35,6 @@ function isCamouflaged(element, style, backdrop, rect) {
   return stack.every((node) => contains(node, element) && !decorated(node));
 }
 
-// In code, where a line ends is part of what it says.
-function readableText(node, element, style, scope, layers) {
-  if (revised) return revisedText(node, element, style, scope, layers);
-  const inCode = node.data.includes("\n") && style.whiteSpace === "pre";
-  const text = inCode || /\S/.test(node.data) ? shownText(node, element, style, scope, layers) : " ";
-  return inCode ? text.replaceAll("\n", " ↵ ") : text;
-}
-
 // Joiners and variation selectors shape the letters beside them, so they go only when alone.
 const INVISIBLE = /[\u00ad\u034f\u115f\u1160\u180e\u200b\u200e\u200f\u2060-\u2064\u3164\ufeff\uffa0]/g;
 const ONLY_UNREADABLE = /^[\s\u2800\ue000-\uf8ff\p{Default_Ignorable_Code_Point}]*$/u;
@@ -53,8 +45,9 @@ const TAB_COLUMNS = 4;
 // Where the walk is in a line: "start" of a block, after a "break", or "within".
 let linePlace = "start";
 
+// In code, where a line ends is part of what it says.
 // Indentation always follows a line's mark, so a block that starts with some gets a mark too.
-function revisedText(node, element, style, scope, layers) {
+function readableText(node, element, style, scope, layers) {
   const { data } = node;
   const blank = !/\S/.test(data);
   const indented = linePlace !== "within" && /^[ \t\u00a0]/.test(data);

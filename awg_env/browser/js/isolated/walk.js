@@ -15,8 +15,7 @@ const PICTURE_TAGS = new Set(["img", "canvas", "image"]);
 const CAPTCHA_TAGS = new Set(["iframe", "img", "canvas", "input", "div"]);
 // Authors make these transparent and lay them over a styled stand-in.
 const TRANSPARENT_CONTROLS = "select, input:is([type=checkbox], [type=radio], [type=file])";
-const mayBeTransparent = (element) =>
-  element.matches(TRANSPARENT_CONTROLS) || (revised && element.type === "range");
+const mayBeTransparent = (element) => element.matches(TRANSPARENT_CONTROLS) || element.type === "range";
 
 // Content can spill out of a box that is itself out of view.
 const spillsInto = (element, rect, clip) =>
@@ -50,11 +49,9 @@ function scopeInside(item, style, outer) {
   if (style.backgroundImage !== "none") scope.backdrop = null;
   else if (alphaOf(fill) > 0) scope.backdrop = fill;
   if (item.clues & CONTROL && !isEditingHost(element)) scope.insideControl = true;
-  if (revised) {
-    scope.served ||= !!(item.clues & (CLICK | PRESS));
-    scope.inGrid ||= item.isGrid;
-    scope.underWheel = item.hints & WHEEL && tag !== "body" && tag !== "html";
-  }
+  scope.served ||= !!(item.clues & (CLICK | PRESS));
+  scope.inGrid ||= item.isGrid;
+  scope.underWheel = item.hints & WHEEL && tag !== "body" && tag !== "html";
   return scope;
 }
 
@@ -84,7 +81,7 @@ class Walk {
     this.cut = false;
     this.captcha = false;
     // Handlers on these mark the elements that they serve.
-    for (const target of [window, document]) ask("probe", revised, target);
+    for (const target of [window, document]) probe(target);
   }
 
   run() {
@@ -101,7 +98,7 @@ class Walk {
     const tag = element.localName;
     if (UNSEEN_TAGS.has(tag) || this.ignored.has(element)) return null;
     const rect = element.getBoundingClientRect();
-    if (revised && isUnseenField(element, tag, rect)) return this.passOver(element);
+    if (isUnseenField(element, tag, rect)) return this.passOver(element);
     const boxless = !rect.width && !rect.height;
     const inReach = boxless || overlaps(rect, outer.clip) || this.holdsLayer.has(element);
     if (!inReach && !spillsInto(element, rect, outer.clip)) return null;
@@ -131,7 +128,7 @@ class Walk {
     if (!LEAF_TAGS.has(tag) && !isIcon && style.contentVisibility !== "hidden") {
       this.visitChildren(item, style, scopeInside(item, style, outer));
     }
-    if (revised) putInVisualOrder(item, style);
+    putInVisualOrder(item, style);
     const blank = !item.children.some((child) => isItem(child) || hasWords(child));
     if (blank && (!shown || isConcealed(element, intersect(rect, clip), this.layers))) return null;
 
@@ -139,23 +136,22 @@ class Walk {
     if (transparent && !item.operable) return this.passOver(element);
     const says = item.operable || Object.keys(item.attrs).length || item.children.some(hasWords);
     const holdsAPlace = LEAF_TAGS.has(tag) || tag === "td" || tag === "th" || item.picture;
-    if (blank && !says && !holdsAPlace && !(revised && mayGetAnId(item, outer))) return null;
+    if (blank && !says && !holdsAPlace && !mayGetAnId(item, outer)) return null;
     this.itemOf.set(element, item);
     return item;
   }
 
   // An element that cannot be seen may be the field behind a drawn control.
   passOver(element) {
-    const field = revised && unseenFieldIn(element);
+    const field = unseenFieldIn(element);
     if (field) this.unseenFields.push(field);
     return null;
   }
 
   gatherClues(item, style, outer) {
     const { element, tag } = item;
-    const heard = ask("probe", revised, element) ?? 0;
+    const heard = probe(element);
     item.clues = cluesOf(element, tag, heard, style.cursor, outer.cursor, this.triggers);
-    if (!revised) return;
     item.hints = heard & ~HANDLER_FLAGS;
     reviseClues(item, outer, this.full);
     // Inside a row with a pointer cursor, the cursor cannot set a link apart.
@@ -197,12 +193,12 @@ class Walk {
     if (!this.extended && style.cursor.endsWith("-resize") && !item.holdsText) return;
     if (decideOperable(item, outer.insideControl)) makeOperable(item);
     this.hasCovered ||= item.covered;
-    if (revised) describeLook(item, style, outer.cursor);
+    describeLook(item, style, outer.cursor);
     if (item.holdsIcons) colourLikeIcons(item);
     if (!item.shown) return;
     if (item.operable && !item.holdsText && isPartlyHidden(item, this.layers)) {
       // Only its edge is in view. It can be clicked, so it needs its words.
-      const words = revised ? flatText(element, true) : element.innerText;
+      const words = flatText(element, true);
       item.children.push(squeeze(words).slice(0, MAX_EDGE_TEXT_CHARS));
       item.holdsText = item.children.some(hasWords);
     }
@@ -212,14 +208,13 @@ class Walk {
     else if (!item.holdsText && (item.clues || !item.children.some(isItem))) {
       describeBlank(item, style, outer.backdrop);
       item.holdsText = item.children.some(hasWords);
-      if (revised) describeNamelessPicture(item);
-    } else if (revised && item.operable) nameBesideWords(item);
+      describeNamelessPicture(item);
+    } else if (item.operable) nameBesideWords(item);
     if (tag === "select") item.children.push(...optionsOf(element));
     if (item.operable && (tag === "canvas" || tag === "svg") && !item.holdsText) {
       describePlace(item);
     }
-    if (revised) describePane(item, style, item.hints & WHEEL || outer.underWheel);
-    else if (tag !== "select" && isPane(element, style)) item.attrs.scroll = scrollLabel(element);
+    describePane(item, style, item.hints & WHEEL || outer.underWheel);
     if (item.attrs.scroll) this.panes.push(item);
     item.picture =
       PICTURE_TAGS.has(tag) ||
@@ -235,7 +230,7 @@ class Walk {
     if (!control.matches("[type=checkbox], [type=radio], [type=file]")) return;
     makeOperable(label);
     Object.assign(label, { tag: "input", attrs: stateOf(control, "input"), standsFor: control });
-    if (revised) nameAfter(label, control);
+    nameAfter(label, control);
   }
 }
 
@@ -257,7 +252,38 @@ function addChild(item, child) {
 function dropWords(item) {
   item.children = item.children.filter(isItem);
   for (const child of item.children) {
-    if (revised && holdsPopup(child.element)) continue;
+    if (holdsPopup(child.element)) continue;
     if (!child.operable && !LEAF_TAGS.has(child.tag)) dropWords(child);
+  }
+}
+
+// Rows in the order in which a person sees them. Grids and virtual lists place their rows by
+// coordinates, and leave them in the document in any order.
+const ORDER_SLACK_PIXELS = 2;
+
+const isAbove = (a, b) => a.bottom <= b.top + ORDER_SLACK_PIXELS && a.top < b.top;
+const isLeftOf = (a, b) => a.right <= b.left + ORDER_SLACK_PIXELS && a.left < b.left;
+
+function putInVisualOrder(item, style) {
+  if (item.children.length < 2 || item.children.some(hasWords)) return;
+  const rows = item.children.filter(isItem);
+  if (rows.length < 2 || item.element instanceof SVGElement) return;
+  const isBefore = style.direction === "rtl" ? (a, b) => isLeftOf(b, a) : isLeftOf;
+  const compare = ({ rect: a }, { rect: b }) =>
+    isAbove(b, a) - isAbove(a, b) || isBefore(b, a) - isBefore(a, b);
+  if (rows.every((row, index) => !index || compare(rows[index - 1], row) <= 0)) return;
+  if (rows.some((row) => row.inline || !areaOf(row.rect))) return;
+  const [first] = rows;
+  const inOneColumn = rows.every(
+    ({ rect }) => !isLeftOf(rect, first.rect) && !isLeftOf(first.rect, rect),
+  );
+  const inOneRow = rows.every(
+    ({ rect }) => !isAbove(rect, first.rect) && !isAbove(first.rect, rect),
+  );
+  const alike = rows.every((row) => row.tag === first.tag);
+  // Columns of text are read one after the other, but tiles that a script places are read in rows.
+  const placed = () => rows.every((row) => getComputedStyle(row.element).position === "absolute");
+  if (inOneColumn || (alike && (inOneRow || placed()))) {
+    item.children = rows.sort(compare).flatMap((row) => [row, " "]);
   }
 }

@@ -1,5 +1,4 @@
-// Tells the walker which elements scripts have made operable. The flags match operable.js and
-// delegation.js.
+// Tells the walker which elements scripts have made operable. The flags match operable.js.
 const CLICK = 1, PRESS = 2, HOVER = 4, DELEGATES = 8;
 const AIMS = 64, WHEEL = 128, MENU = 256, MOVE = 512, IDLE = 1024, LISTENS = 2048;
 const FLAG_OF = {
@@ -35,7 +34,7 @@ const selectorsNamedBy = (handler) =>
   ).filter(Boolean));
 
 // A handler that serves descendants names them: to jQuery, or in a call such as closest(".row").
-function delegatedSelectors(target, handlers, revised) {
+function delegatedSelectors(target, handlers) {
   const selectors = [];
   const store = Object.keys(target).find((key) => key.startsWith("jQuery") && target[key]?.events);
   const events = store ? target[store].events : window.jQuery?._data?.(target, "events");
@@ -45,13 +44,9 @@ function delegatedSelectors(target, handlers, revised) {
   for (const handler of handlers) {
     if (handler.count < 1 || handler.flag > PRESS || typeof handler.key !== "function") continue;
     selectors.push(...selectorsNamedBy(handler));
-    if (revised) selectors.push(...(handler.tests ??= selectorsInTests(sourceOf(handler.key))));
+    selectors.push(...(handler.tests ??= selectorsInTests(sourceOf(handler.key))));
   }
   return selectors;
-}
-
-function markDelegates(target, handlers, revised) {
-  return markMatches(target, delegatedSelectors(target, handlers, revised), CLICK);
 }
 
 function markMatches(target, selectors, flag) {
@@ -70,20 +65,19 @@ function markMatches(target, selectors, flag) {
   return found;
 }
 
-function answerProbe(probe) {
-  const revised = detailOf(probe);
+function answerProbe() {
   const handlers = handlersOf.get(this);
   let flags = 0;
   for (let index = 0; index < handlers.length; index++) {
     if (handlers[index].count > 0) flags |= handlers[index].flag;
   }
   try {
-    if (flags & (CLICK | PRESS) && markDelegates(this, handlers, revised)) flags |= DELEGATES;
-    if (revised) flags = revisedFlags(this, handlers, flags);
+    if (flags & (CLICK | PRESS) && markMatches(this, delegatedSelectors(this, handlers), CLICK)) flags |= DELEGATES;
+    flags = revisedFlags(this, handlers, flags);
   } catch {
     // The page has replaced a built-in. Its direct handlers are still reported.
   }
-  reply(revised ? flags : flags & (CLICK | PRESS | HOVER | DELEGATES));
+  reply(flags);
 }
 
 function watchListeners(name, change) {
@@ -119,6 +113,79 @@ for (const prototype of [HTMLElement.prototype, SVGElement.prototype, Document.p
   }
 }
 
+// Handlers that a framework keeps on an element and serves from its root.
+// React, Solid and Svelte name the event in a property. Inferno and React keep a table of them.
+const HANDLER_TABLE = /^(__react(Props|EventHandlers)\$|\$EV$)/;
+const HANDLER_PROPERTY = /^(?:\$\$|__)([a-z]+)$/;
+const REACT_ROOT = /^(_reactListening|__reactContainer\$|_reactRootContainer$)/;
+const EMPTY_FUNCTION = /^(function\s*[\w$]*\s*\(\s*\)|\(\s*\)\s*=>)\s*\{\s*\}$/;
+const READS_TARGET = /\.target\b|\{\s*target\b|\.composedPath\(|elementFromPoint\(/;
+const READS_DATA = /target\.(?:dataset\.([a-z]+)\b|(?:get|has)Attribute\(["'`]data-([\w-]+))/g;
+const TESTS_TAG = /target\.(?:tagName|nodeName|localName)\s*===?\s*["'`](\w+)/g;
+const { keys: keysOf } = Object;
+const servedFlags = newWeakMap();
+let lastProbe = null;
+
+// These properties of the window are not watched, so it answers probes from the start.
+const WINDOW_HANDLERS = ["onclick", "onmousedown", "onmouseup", "onpointerdown", "onpointerup"];
+remember(window, DELEGATED, 0);
+
+function flagsOfTable(table) {
+  let flags = 0;
+  for (const name in table) {
+    if (!name.startsWith("on") || !table[name]) continue;
+    flags |= FLAG_OF[name.slice(2).toLowerCase().replace("double", "dbl")];
+  }
+  return flags;
+}
+
+// Runs on an ancestor that has handlers, as a probe passes it on the way down to an element.
+function noteServedHandlers(probe) {
+  if (probe === lastProbe) return;
+  lastProbe = probe;
+  const element = probe.target;
+  let flags = 0;
+  try {
+    for (const key of element instanceof Element ? keysOf(element) : []) {
+      if (HANDLER_TABLE.test(key)) flags |= flagsOfTable(element[key]);
+      else if (element[key]) flags |= FLAG_OF[HANDLER_PROPERTY.exec(key)?.[1]];
+    }
+  } catch {
+    // The page has replaced a built-in. Its direct handlers are still reported.
+  }
+  if (flags) remember(element, DELEGATED, 0);
+  if (flags || servedFlags.has(element)) servedFlags.set(element, flags);
+}
+
+// Tests such as `event.target.dataset.day` name what a handler serves, as a selector would.
+function selectorsInTests(source) {
+  const data = Array.from(source.matchAll(READS_DATA), (match) => `[data-${match[1] ?? match[2]}]`);
+  const tags = Array.from(source.matchAll(TESTS_TAG), (match) => match[1]);
+  return [...data, ...tags.filter((tag) => /^(li|td|th|tr|img)$/i.test(tag))];
+}
+
+function revisedFlags(target, handlers, flags) {
+  const served = servedFlags.get(target) ?? 0;
+  const onWindow = target === window && WINDOW_HANDLERS.some((name) => window[name]);
+  const listens = flags & (CLICK | PRESS) || onWindow ? LISTENS : 0;
+  if (listens) listen(target, "awg:probe", noteServedHandlers, true);
+  // A root listens to every kind of event, on behalf of its descendants.
+  if (keysOf(target).some((key) => REACT_ROOT.test(key))) return served | listens;
+  let own = 0;
+  for (const handler of handlers) {
+    if (handler.count < 1) continue;
+    handler.source ??= typeof handler.key === "function" ? sourceOf(handler.key) : "";
+    handler.says ??= EMPTY_FUNCTION.test(handler.source)
+      ? handler.flag === CLICK && IDLE
+      : handler.flag | (READS_TARGET.test(handler.source) && handler.flag !== WHEEL && AIMS);
+    own |= handler.says;
+    if (handler.source && handler.flag & (HOVER | MENU)) {
+      markMatches(target, selectorsNamedBy(handler), handler.flag);
+    }
+  }
+  return own | served | listens | (flags & DELEGATES);
+}
+
 // A person sees into closed shadow roots, so they are opened, but only to us.
 const closedHosts = newWeakMap();
 const nativeShadowRoot = Object.getOwnPropertyDescriptor(Element.prototype, "shadowRoot");
@@ -134,4 +201,27 @@ Object.defineProperty(Element.prototype, "shadowRoot", {
   get() {
     return closedHosts.has(this) ? null : apply(nativeShadowRoot.get, this, []);
   },
+});
+
+// Tells the walker when a script has parsed markup that may hold a closed shadow root.
+const includes = uncurry(String.prototype.includes);
+let parsedClosedRoot = false;
+
+for (const [owner, name] of [
+  [Element.prototype, "setHTMLUnsafe"],
+  [ShadowRoot.prototype, "setHTMLUnsafe"],
+  [Document, "parseHTMLUnsafe"],
+]) {
+  owner[name] &&= new Proxy(owner[name], {
+    apply(native, self, args) {
+      parsedClosedRoot ||= typeof args[0] !== "string" || includes(args[0], "closed");
+      return apply(native, self, args);
+    },
+  });
+}
+
+serve("markup", () => {
+  const news = parsedClosedRoot;
+  parsedClosedRoot = false;
+  return news;
 });
