@@ -3,7 +3,7 @@ import pytest
 
 from awg_agents.policies import load_policy
 from awg_agents.policies.solvers.miniwob import solver_for
-from awg_agents.policies.solvers.miniwob.thesaurus import are_similar
+from awg_agents.policies.solvers.miniwob.forms import are_similar
 from awg_agents.rollout import FIRST_TRAINING_SEED
 from awg_env.actions import ACTION_SETS, Click, Finish, Hover, ScrollPage, Select, TypeString
 from awg_env.errors import ConfigError

@@ -1,14 +1,17 @@
 """What the MiniWoB++ solvers look for in a page, and the actions that they answer with."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from awg_env.actions import Click, ScrollPage, TypeString
+from awg_env.actions import Action, Click, ScrollPage, TypeString
 from awg_env.observation.view import PageView
 from awg_env.page import Node
+
+Solver = Callable[[PageView], Action]
+
+SOLVERS: dict[str, Solver] = {}
+SAME_COLOURS = {"aqua": "cyan", "brown": "red"}
 
 _Item = TypeVar("_Item")
 _NOT_TEXT = frozenset({"checkbox", "radio", "submit", "button"})
@@ -16,6 +19,14 @@ _NOT_TEXT = frozenset({"checkbox", "radio", "submit", "button"})
 
 class Stuck(Exception):
     """The page offers no way on, so the solver gives up."""
+
+
+def solves(*task_ids: str) -> Callable[[Solver], Solver]:
+    def register(solver: Solver) -> Solver:
+        SOLVERS.update(dict.fromkeys(task_ids, solver))
+        return solver
+
+    return register
 
 
 def asked(view: PageView, pattern: str) -> tuple[str, ...]:
@@ -32,10 +43,6 @@ def quoted(view: PageView) -> list[str]:
 def inputs(view: PageView) -> list[Node]:
     """The places to type, with those that something covers and that so have no id."""
     return [n for n in view.tagged("input", "textarea") if n.attrs.get("type") not in _NOT_TEXT]
-
-
-def label_of(view: PageView, field: Node) -> str:
-    return first(outer.text for outer in view.around(field) if outer.text)
 
 
 def times_clicked(view: PageView, node: Node) -> int:
@@ -84,6 +91,12 @@ def type_into(field: Node, text: str, enter: bool = False) -> TypeString:
 def icon(node: Node) -> str:
     """The name of the icon that an element is or holds."""
     return next((inner.attrs["icon"] for inner in node.walk() if "icon" in inner.attrs), "")
+
+
+def hue(node: Node) -> str:
+    """An element's colour, however light or dark."""
+    name = node.attrs.get("color", "").rpartition("-")[2]
+    return SAME_COLOURS.get(name, name)
 
 
 def is_on(node: Node) -> bool:
