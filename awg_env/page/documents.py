@@ -4,6 +4,8 @@ import io
 import logging
 import time
 
+import webencodings
+
 MAX_BYTES = 20 * 2**20
 MAX_PAGES = 100
 MAX_CHARS = 200_000
@@ -17,16 +19,19 @@ class Unreadable(Exception):
     """The message says why, and is written for the agent."""
 
 
-def read_document(content: bytes, seconds: float) -> str:
-    """It blocks, and starts no further page of a PDF after `seconds`."""
+def read_document(content: bytes, seconds: float, charset: str | None = None) -> str:
+    """It blocks, and starts no further page of a PDF after `seconds`.
+
+    Text is read in the `charset` that its server declared, or else as UTF-8.
+    """
     if len(content) > MAX_BYTES:
         raise Unreadable(f"It is over {MAX_BYTES >> 20} MiB, and is not read.")
     if b"%PDF-" in content[:1024]:
         text = _read_pdf(content, time.monotonic() + seconds)
-    elif b"\0" in content:
-        raise Unreadable("It is neither a PDF nor UTF-8 text.")
     else:
-        text = content.decode("utf-8-sig", "replace")
+        text, _ = webencodings.decode(content, webencodings.lookup(charset or "") or "utf-8")
+        if "\0" in text:
+            raise Unreadable("It is neither a PDF nor text.")
     if not text.strip():
         raise Unreadable("It holds no text.")
     return text if len(text) <= MAX_CHARS else text[:MAX_CHARS] + _CUT

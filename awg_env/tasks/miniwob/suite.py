@@ -1,21 +1,70 @@
-"""Playing and scoring a MiniWoB++ page."""
+"""Serving, playing and scoring the pages of the `miniwob` package."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from awg_env.browser import ScriptError, Session, SessionOptions
 from awg_env.browser.input import devices
 from awg_env.errors import ConfigError, EnvFault, unknown_name
 from awg_env.tasks.base import Ending, Score, Split, Suite, Task, TaskRequest
-from awg_env.tasks.miniwob.catalogue import PAPER_TASKS, all_tasks
-from awg_env.tasks.miniwob.server import BLANK_PAGE, ORIGIN, proxy_url
+from awg_env.tasks.loopback import Handler, server_url
 
+PAPER_TASKS = tuple(
+    """
+    book-flight choose-date choose-date-easy choose-date-medium choose-list click-button
+    click-button-sequence click-checkboxes click-checkboxes-large click-checkboxes-soft
+    click-checkboxes-transfer click-collapsible click-collapsible-2 click-color click-dialog
+    click-dialog-2 click-link click-menu click-option click-pie click-scroll-list click-shades
+    click-shape click-tab click-tab-2 click-tab-2-hard click-test click-test-2 click-widget
+    count-shape email-inbox email-inbox-forward-nl email-inbox-forward-nl-turk
+    email-inbox-nl-turk enter-date enter-password enter-text enter-text-dynamic enter-time
+    focus-text focus-text-2 grid-coordinate guess-number identify-shape login-user
+    login-user-popup multi-layouts multi-orderings navigate-tree search-engine social-media
+    social-media-all social-media-some tic-tac-toe use-autocomplete use-spinner
+    """.split()  # noqa: SIM905
+)
+"""The 56 tasks that AutoWebGLM reports."""
+
+# Farama ships these pages but registers no task for them: they test reaction time.
+_UNREGISTERED = frozenset(
+    {"button-delay", "chase-circle", "hover-shape", "moving-items", "simon-says"}
+)
+
+_ORIGIN = "http://miniwob.test"
+_BLANK_PAGE = f"{_ORIGIN}/"
+_SCRIPT = (files(__package__) / "episode.js").read_text(encoding="utf-8")
 _REWARDS = ("binary", "raw")
 _DATA_MODES = ("train", "test")
+
+
+@cache
+def _html_root() -> Path:
+    """Found without importing `miniwob`, which would load Selenium."""
+    return Path(str(distribution("miniwob").locate_file("miniwob/html"))).resolve()
+
+
+@cache
+def all_tasks() -> tuple[str, ...]:
+    names = (page.stem for page in (_html_root() / "miniwob").glob("*.html"))
+    return tuple(sorted(set(names) - _UNREGISTERED))
+
+
+class _Pages(Handler):
+    def do_GET(self) -> None:
+        file = (_html_root() / unquote(urlsplit(self.path).path).strip("/\0")).resolve()
+        is_ours = self.path.startswith(_BLANK_PAGE) and file.is_relative_to(_html_root())
+        if self.path == _BLANK_PAGE:
+            self.send_file("index.html", b"<!DOCTYPE html>")
+        elif is_ours and file.is_file():
+            self.send_file(file.name, file.read_bytes())
+        else:
+            self.send_not_found()
 
 
 class MiniWoBSuite(Suite):
@@ -66,11 +115,6 @@ def _expand(name: object) -> Sequence[str]:
     return PAPER_TASKS if word == "paper" else all_tasks()
 
 
-@cache
-def _script() -> str:
-    return (files(__package__) / "episode.js").read_text(encoding="utf-8")
-
-
 @dataclass
 class _MiniWoBTask(Task):
     name: str
@@ -82,12 +126,12 @@ class _MiniWoBTask(Task):
     async def prepare(self, options: SessionOptions) -> SessionOptions:
         return replace(
             options,
-            proxy=proxy_url(),
+            proxy=server_url(_Pages),
             timezone="UTC",
-            allowed_origins=(ORIGIN,),
+            allowed_origins=(_ORIGIN,),
             virtual_clock=True,
             offline=True,
-            page_script=_script(),
+            page_script=_SCRIPT,
             ignored="#query",  # It is the observation's `task`.
             flag_walls=False,
             single_page=True,
@@ -97,7 +141,7 @@ class _MiniWoBTask(Task):
     async def setup(self, session: Session) -> str:
         tab = session.tab
         if not tab.documents:
-            await tab.goto(BLANK_PAGE)
+            await tab.goto(_BLANK_PAGE)
         width, height = session.options.viewport
         # The pointer starts every episode in the same place, off the task.
         await tab.devices.send(devices.move((width - 1, height - 1)))

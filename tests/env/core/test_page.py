@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from awg_env import ConfigError
+from awg_env.browser.reading.capture import colour_name
 from awg_env.page import Node, PruneLimits, element_id, fit, from_html, parse, prune, render
-from awg_env.page.colours import colour_name
 
 WORDS = st.lists(
     st.sampled_from(

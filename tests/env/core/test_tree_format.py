@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from awg_agents.prompt import build_prompt
 from awg_env.observation.view import PageView
 from awg_env.page import Node, fit, parse
-from awg_env.page.outline import parse_outline, render_outline
+from awg_env.page.formats import parse_outline, render_outline
 
 texts = st.lists(st.sampled_from(['"', "[A] ", "\n", "<", "a b", "&quot;", "北", "7"]), min_size=1)
 texts = texts.map("".join)

@@ -1,4 +1,4 @@
-"""Tasks that are won by clicks: on what is named, what is drawn, what is out of sight, or a board."""
+"""Tasks that are won by finding the right things to click, and two games."""
 
 import re
 from functools import cache

@@ -43,7 +43,7 @@ function fieldState(field, tag, attrs) {
   if (tag === "input" && type !== "text") attrs.type = type;
   if (TOGGLE_TYPES.has(type)) {
     if (field.indeterminate) attrs.checked = "mixed";
-    else if (field.checked) attrs.checked = "";
+    else if (field.checked) attrs.checked ??= "";
   } else if (tag === "select") {
     if (field.multiple) attrs.multiple = "";
     else if (field.selectedOptions.length) attrs.value = squeeze(field.selectedOptions[0].label);
