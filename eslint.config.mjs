@@ -43,7 +43,7 @@ export default [
       "awg_env/browser/js/recorder.js",
       "awg_env/tasks/miniwob/episode.js",
       "awg_env/tasks/**/{loaded,member_role}.js",
-      "awg_agents/data/pages/destinations.js",
+      "awg_agents/data/**/destinations.js",
       "awg_agents/report/pages/viewer.js",
     ],
   },

@@ -49,6 +49,8 @@ class Controller:
         links: bool = False,
         typing_seconds: float = 15,
     ):
+        self.typed_secret = False
+        """Whether the latest action typed into a password field, or was meant to."""
         self._session = session
         self._typing_seconds = typing_seconds
         self._request = {
@@ -98,6 +100,10 @@ class Controller:
     async def perform(self, action: actions.Action) -> None:
         """Act, and wait for the effects. An `ActionError` is the agent's mistake."""
         dialogs = self._session.dialogs
+        # An open dialog stops the page, so the last look must tell.
+        target = self._seen().targets.get(getattr(action, "element_id", ""))
+        is_password = bool(target and target.node.attrs.get("type") == "password")
+        self.typed_secret = is_password and isinstance(action, actions.TypeString)
         if dialogs.current and isinstance(action, actions.Finish | actions.UserInput):
             return
         if dialogs.current and not isinstance(action, actions.AnswerDialog):
@@ -174,6 +180,9 @@ class Controller:
                     raise ActionError(f"There is no tab {index}. Tabs run from 1 to {len(tabs)}.")
                 self._session.activate(tabs[index - 1])
             case actions.PressKey(key):
+                if len(key.strip().lower().removeprefix("shift+")) == 1:
+                    asked = [await each.call("takesSecret", None) for each in tab.frame.family()]
+                    self.typed_secret = any(asked)
                 await tab.devices.press(key)
                 await self._send(tab, [])
             case actions.ClickAt(x, y):
@@ -224,9 +233,13 @@ class Controller:
     async def _type(self, tab: Tab, action: actions.TypeString) -> None:
         name, text = action.element_id, action.content.replace("\r\n", "\n")
         frame = self._target(name).frame
+        self.typed_secret |= await frame.call("takesSecret", name)
         plan, place = await frame.call_in_place("beginTyping", name, text)
         typist = Typist(tab.devices, frame, name, text, time.monotonic() + self._typing_seconds)
-        keys = await typist.enter(plan, place)
+        try:
+            keys = await typist.enter(plan, place)
+        finally:
+            self.typed_secret |= typist.masked
         if action.press_enter:
             # Enter may send the text and empty the field.
             await tab.devices.send(keys)

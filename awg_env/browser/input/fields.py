@@ -32,6 +32,8 @@ class Typist:
     name: str
     text: str
     deadline: float
+    masked: bool = False
+    """Whether the field that got the text hides it."""
     _drawn: bool = False
     _goal: float | None = None
 
@@ -45,7 +47,7 @@ class Typist:
             return []
         await self.device.send(devices.click(place.point(**plan)))
         field = await self.frame.call("focusForTyping", self.name)
-        self._drawn = field["drawn"]
+        self._drawn, self.masked = field["drawn"], field["masked"]
         if not field["multiline"]:
             self.text = " ".join(self.text.splitlines())
         if not (field["multiline"] and self.text):

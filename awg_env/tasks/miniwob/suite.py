@@ -11,7 +11,8 @@ from urllib.parse import unquote, urlsplit
 
 from awg_env.browser import ScriptError, Session, SessionOptions
 from awg_env.browser.input import devices
-from awg_env.errors import ConfigError, EnvFault, unknown_name
+from awg_env.errors import EnvFault, unknown_name
+from awg_env.names import select_tasks
 from awg_env.tasks.base import Ending, Score, Split, Suite, Task, TaskRequest
 from awg_env.tasks.loopback import Handler, server_url
 
@@ -87,10 +88,8 @@ class MiniWoBSuite(Suite):
             raise unknown_name("data_mode", data_mode, _DATA_MODES)
         if reward not in _REWARDS:
             raise unknown_name("reward", reward, _REWARDS)
-        names = task if isinstance(task, list | tuple) else str(task).split(",")
-        self.task_ids = tuple(dict.fromkeys(found for name in names for found in _expand(name)))
-        if not self.task_ids:
-            raise ConfigError("task is empty. Give a name, a list of names, 'paper' or 'all'.")
+        groups = {"paper": PAPER_TASKS, "all": all_tasks()} | {one: (one,) for one in all_tasks()}
+        self.task_ids = select_tasks(task, groups, "MiniWoB task")
         self._reward, self._data_mode = reward, data_mode
 
     def task(self, request: TaskRequest) -> Task:
@@ -104,15 +103,6 @@ class MiniWoBSuite(Suite):
     def describe(self) -> dict[str, Any]:
         held_out = {"data_mode": "test"} if self._data_mode == "test" else {}
         return {"miniwob": version("miniwob"), "reward": self._reward, **held_out}
-
-
-def _expand(name: object) -> Sequence[str]:
-    word = str(name).strip().lower()
-    if word in all_tasks():
-        return (word,)
-    if word not in ("paper", "all"):
-        raise unknown_name("MiniWoB task", name, ("paper", "all", *all_tasks()))
-    return PAPER_TASKS if word == "paper" else all_tasks()
 
 
 @dataclass

@@ -152,7 +152,7 @@ function focusForTyping(id) {
   typedField = field;
   // An editor's hidden textarea is empty whatever the editor holds.
   const empty = !multiline && !field.value && !field.validity.badInput;
-  return { multiline: multiline && !isSegment, empty, drawn: isDrawnEditor(field) };
+  return { multiline: multiline && !isSegment, empty, drawn: isDrawnEditor(field), masked: isMasked(field) };
 }
 
 function findOption(select, wanted) {

@@ -58,7 +58,7 @@ async function fetchFile(url, maxBytes, milliseconds) {
 const methods = {
   observe, settle, advanceClock, frameView, locate, locateOption, beginTyping, focusForTyping,
   beginSelecting, finishSelecting, planScroll, finishScroll,
-  offerPaste, readBack, keepsFocus, readSlider, reveal, turnsLeft, fetchFile,
+  offerPaste, readBack, keepsFocus, takesSecret, readSlider, reveal, turnsLeft, fetchFile,
 };
 
 async function call(name, outer, args) {

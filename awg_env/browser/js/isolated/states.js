@@ -38,6 +38,9 @@ function ariaState(element, attrs) {
   if ((OPERABLE_ROLES.has(role) && !implied) || SHOWN_ROLES.test(role)) attrs.role = role;
 }
 
+const isMasked = (field) =>
+  field.type === "password" || getComputedStyle(field).webkitTextSecurity !== "none";
+
 function fieldState(field, tag, attrs) {
   const { type } = field;
   if (tag === "input" && type !== "text") attrs.type = type;
@@ -51,8 +54,7 @@ function fieldState(field, tag, attrs) {
   } else if (!BUTTON_TYPES.has(type)) {
     const held = field.files ? Array.from(field.files, (file) => file.name).join(", ") : field.value;
     const value = held.slice(0, MAX_VALUE_CHARS);
-    const masked = type === "password" || getComputedStyle(field).webkitTextSecurity !== "none";
-    if (value) attrs.value = masked ? "*".repeat(value.length) : value;
+    if (value) attrs.value = isMasked(field) ? "*".repeat(value.length) : value;
     else delete attrs.value;
     if (type === "range") Object.assign(attrs, { min: attrs.min ?? (field.min || "0"), max: attrs.max ?? (field.max || "100") });
     if (field.readOnly) attrs.readonly = "";

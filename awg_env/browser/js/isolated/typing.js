@@ -30,6 +30,12 @@ async function offerPaste(text) {
   return false;
 }
 
+// Whether the element with this id, or else the one with the focus, hides what is typed into it.
+function takesSecret(id) {
+  const field = id ? fieldBehind(liveElement(id)) : focusedElement();
+  return !!field && isMasked(field);
+}
+
 const keepsFocus = () => typedField === focusedElement();
 
 // What the field holds, or null if that cannot be told. A drawn editor must have all selected.
@@ -50,11 +56,10 @@ async function readBack() {
   // A picker's value is in its own notation, so it is compared with what was set.
   if (field.type in PICKER_FORMATS)
     return field.value === pickedValue ? null : { text: field.value, exact: true };
-  const masked = field.type === "password" || getComputedStyle(field).webkitTextSecurity !== "none";
   // A code that is spread over one box for each character has moved the focus along.
   const focus = focusedElement();
   const boxes = focus !== field && field.value.length === 1 ? boxesOfCode(field, focus) : [field];
-  return { text: boxes.map((node) => node.value).join(""), exact: true, masked };
+  return { text: boxes.map((node) => node.value).join(""), exact: true, masked: isMasked(field) };
 }
 
 function boxesOfCode(first, last) {
