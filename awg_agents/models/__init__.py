@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from awg_agents.models.base import (
@@ -13,7 +14,8 @@ from awg_agents.models.base import (
     ModelUnavailable,
     Sampling,
 )
-from awg_env.errors import ConfigError, require
+from awg_agents.prompt import PromptRecord
+from awg_env.errors import AwgError, ConfigError, at_least, require
 
 __all__ = [
     "Completion",
@@ -46,9 +48,9 @@ def load_model(
         extra_body: More fields for each request to a server.
         images: The model will be sent images, so a local one that reads none is refused.
     """
-    for name, value in (("concurrency", concurrency), ("context_tokens", context_tokens)):
-        if value is not None and value < 1:
-            raise ConfigError(f"{name} is {value}; it must be at least 1.")
+    at_least(
+        1, concurrency=concurrency, context_tokens=1 if context_tokens is None else context_tokens
+    )
     kind, _, model = (part.strip() for part in spec.partition(":"))
     if kind.lower() == "hf":
         if base_url or extra_body:
@@ -77,6 +79,20 @@ def load_model(
             extra_body=extra_body,
         )
     raise ConfigError(f"{spec!r} names no model. Write hf:MODEL or openai:MODEL.")
+
+
+def trained_on(spec: str, base_url: str | None = None) -> PromptRecord | None:
+    """What `load_model(spec).trained_on` would be. If that would fail, it is left to say why."""
+    kind, _, model = (part.strip() for part in spec.partition(":"))
+    with suppress(AwgError):
+        if kind == "openai":
+            return load_model(spec, base_url=base_url).trained_on
+        if kind == "hf" and model:
+            require_training_extra()
+            from awg_agents.models.checkpoint import Checkpoint
+
+            return Checkpoint.find(model).trained_on()
+    return None
 
 
 def require_training_extra() -> None:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from awg_env.errors import AwgError, ConfigError
+from awg_env.chat import Reply
+from awg_env.errors import AwgError, ConfigError, at_least
 
 if TYPE_CHECKING:
     from awg_agents.models.grammar import ActionGrammar
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 DEFAULT_MODEL = "zai-org/chatglm3-6b"
 
+Completion = Reply
+"""What a model gives is what a policy may return."""
 Tools: TypeAlias = Sequence[Mapping[str, Any]]
 
 
@@ -48,41 +51,14 @@ class Sampling:
 
     def temperature_after(self, text: str) -> float:
         """That of the token which follows this start of a reply."""
-        if (
-            self.temperature
-            and self.id_temperature
-            and self.grammar
-            and self.grammar.awaits_id(text)
-        ):
-            return self.id_temperature
+        if self.temperature and self.grammar and self.grammar.awaits_id(text):
+            return self.id_temperature or self.temperature
         return self.temperature
 
     def __post_init__(self) -> None:
-        for name in ("n", "max_new_tokens"):
-            if getattr(self, name) < 1:
-                raise ConfigError(f"{name} is {getattr(self, name)}; it must be at least 1.")
+        at_least(1, n=self.n, max_new_tokens=self.max_new_tokens)
         if not (math.isfinite(self.temperature) and self.temperature >= 0):
             raise ConfigError(f"temperature is {self.temperature}; it must be 0 or more.")
-
-
-@dataclass(frozen=True)
-class Completion:
-    """One reply. The counts are None when a server gives none."""
-
-    text: str
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    cut_off: bool = False
-    """The reply reached `max_new_tokens` before the model ended it."""
-    prompt_ids: Sequence[int] = field(default=(), repr=False)
-    completion_ids: Sequence[int] = field(default=(), repr=False)
-    """The exact tokens that were read and written: from a local model, or from vLLM."""
-    reasoned: bool = False
-    """The model reasoned in a way that `text` does not show."""
-    reasoning: str = field(default="", repr=False)
-    """That reasoning, if the server gives it."""
-    logprobs: Sequence[float] = field(default=(), repr=False)
-    """Those of the written tokens. A local model's are after the temperature and the grammar."""
 
 
 class LanguageModel(Protocol):
@@ -102,7 +78,7 @@ class LanguageModel(Protocol):
 
     async def complete(
         self, messages: Sequence[Message], sampling: Sampling | None = None
-    ) -> list[Completion]:
+    ) -> list[Reply]:
         """Return `sampling.n` completions, or raise `ModelUnavailable` or `ContextOverflow`.
 
         For a vision model, a content may hold the part `{"type": "image", "image": PIL_IMAGE}`.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -55,14 +56,14 @@ class ChatEncoder:
         self._closing_id = self._control_ids.get(closing)
         self.stop_ids = frozenset({*stops, self._closing_id or self._end})
 
-    @property
-    def takes_tools(self) -> bool:
-        """Whether the chat template shows the model its tools. Many ignore them."""
+    def check_tools(self) -> None:
+        """Raise unless the chat template shows the model its tools. Many ignore them."""
         asked, tools = [{"role": "user", "content": "?"}], tool_schemas()
-        try:
-            return "type_string" in self._render(asked, reply_follows=True, tools=tools)
-        except TemplateError:
-            return False
+        with suppress(TemplateError):
+            if "type_string" in self._render(asked, reply_follows=True, tools=tools):
+                return
+        name = self.tokenizer.name_or_path
+        raise ConfigError(f"The chat template of {name} ignores tools. Leave out --tools.")
 
     def inputs(
         self, messages: Sequence[Message], tools: Tools = ()

@@ -14,11 +14,12 @@ from typing import Any, TypeVar
 
 import torch
 
-from awg_agents.models.base import Completion, ModelUnavailable, Sampling
+from awg_agents.models.base import ModelUnavailable, Sampling
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.grammar import TokenMasks
 from awg_agents.models.prefill import Prefilled, Prefiller
 from awg_env.actions.reasoning import has_reasoning
+from awg_env.chat import Reply
 
 T = TypeVar("T")
 _TOKENS_PER_COPY = 1024
@@ -95,7 +96,7 @@ class Decoder:
             latest = torch.tensor([[token] for _, token in grown], device=mask.device)
             logits, cache = self.prefiller.forward(latest, cache, mask if state.padded else None)
 
-    def completions(self, request: Request) -> list[Completion]:
+    def completions(self, request: Request) -> list[Reply]:
         """A decoded request's samples as text."""
         results, prompt = [], request.prompt
         # Some chat templates open the block of reasoning themselves.
@@ -107,10 +108,12 @@ class Decoder:
                 text = request.sampling.grammar.close(text)
             elif cut_off and opened and not has_reasoning(text):
                 text = f"<think>{text}"
-            counts = len(prompt), len(ids)
-            results.append(
-                Completion(text.strip(), *counts, cut_off, prompt, ids, logprobs=logprobs)
-            )
+            exact: dict[str, Any] = {
+                "prompt_ids": prompt,
+                "completion_ids": ids,
+                "logprobs": logprobs,
+            }
+            results.append(Reply(text.strip(), len(prompt), len(ids), cut_off, **exact))
         return results
 
     def _advance(self, row: _Row, scores: torch.Tensor, best: int) -> Iterator[_Row]:

@@ -1,4 +1,8 @@
-"""The replies that are valid on one page, as a pattern that can judge an unfinished reply."""
+"""The replies that are valid on one page, and the tokens that lead to one.
+
+Constrained decoding draws from the model's distribution over these tokens alone. So the
+log-probability of a drawn token, and any loss on it, is a softmax over the same tokens.
+"""
 
 from __future__ import annotations
 

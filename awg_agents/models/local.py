@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from awg_agents.models.base import Completion, ContextOverflow, ModelUnavailable, Sampling, Tools
+from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling, Tools
 from awg_agents.models.chat import ChatEncoder, VisionEncoder
 from awg_agents.models.checkpoint import (
     Checkpoint,
@@ -23,10 +23,11 @@ from awg_agents.models.checkpoint import (
 )
 from awg_agents.models.decoding import Decoder, Request
 from awg_agents.prompt import Message, PromptRecord
+from awg_env.chat import Reply
 from awg_env.errors import ConfigError
 
 _UNSTATED_CONTEXT = 4096
-_Waiting = tuple[Request, "Future[list[Completion]]"]
+_Waiting = tuple[Request, "Future[list[Reply]]"]
 
 
 class LocalModel:
@@ -92,7 +93,7 @@ class LocalModel:
 
     async def complete(
         self, messages: Sequence[Message], sampling: Sampling | None = None
-    ) -> list[Completion]:
+    ) -> list[Reply]:
         sampling = sampling or Sampling()
         prompt, images = self.encoder.inputs(messages, sampling.tools)
         if len(prompt) + sampling.max_new_tokens > self.context_tokens:
@@ -102,7 +103,7 @@ class LocalModel:
             )
         if self._closed.is_set():
             raise ModelUnavailable(f"{self.name} is closed.")
-        result: Future[list[Completion]] = Future()
+        result: Future[list[Reply]] = Future()
         request = Request(
             prompt, sampling, lambda: result.cancelled() or self._closed.is_set(), images
         )

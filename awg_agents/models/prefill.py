@@ -36,7 +36,7 @@ class Prefilled:
 
 
 @dataclass(eq=False)
-class _Known:
+class _Prefix:
     ids: Sequence[int]
     layers: list[States]
     logits: torch.Tensor
@@ -64,7 +64,7 @@ class Prefiller:
     def __init__(self, model: Any) -> None:
         self.model = model
         self.tokens_read = 0
-        self._known: list[_Known] = []
+        self._known: list[_Prefix] = []
         self._parameters = set(inspect.signature(model.forward).parameters)
         with torch.inference_mode():
             _, cache = self.forward(torch.ones(1, 2, dtype=torch.long, device=model.device))
@@ -115,7 +115,7 @@ class Prefiller:
         """Drop the remembered prompts, to free memory or because the weights changed."""
         self._known.clear()
 
-    def _read_all(self, prompts: Sequence[Sequence[int]]) -> list[_Known]:
+    def _read_all(self, prompts: Sequence[Sequence[int]]) -> list[_Prefix]:
         read, short = {}, []
         for ids in prompts:
             if same := next((known for known in self._known if known.ids == ids), None):
@@ -139,12 +139,12 @@ class Prefiller:
         layers = nearest.layers if nearest and shared else []
         return _Unread(ids, shared, [(k[:, :, :shared], v[:, :, :shared]) for k, v in layers])
 
-    def _read_alone(self, unread: _Unread) -> _Known:
+    def _read_alone(self, unread: _Unread) -> _Prefix:
         start = DynamicCache(unread.layers) if unread.shared else None
         logits, cache = self.forward(self._tensor([unread.rest]), start)
         return self._remember(unread, [(each.keys, each.values) for each in cache.layers], logits)
 
-    def _read_together(self, batch: list[_Unread]) -> Iterator[_Known]:
+    def _read_together(self, batch: list[_Unread]) -> Iterator[_Prefix]:
         starts = _on_the_right([[1] * unread.shared for unread in batch])
         rests = _on_the_right([[1] * len(unread.rest) for unread in batch])
         mask = torch.cat([self._tensor(starts), self._tensor(rests)], dim=1)
@@ -161,9 +161,9 @@ class Prefiller:
             ]
             yield self._remember(unread, layers, logits[row, None])
 
-    def _remember(self, unread: _Unread, layers: list[States], logits: torch.Tensor) -> _Known:
+    def _remember(self, unread: _Unread, layers: list[States], logits: torch.Tensor) -> _Prefix:
         self.tokens_read += len(unread.rest)
-        read = _Known(unread.ids, layers, logits)
+        read = _Prefix(unread.ids, layers, logits)
         self._known = [*self._known[-CACHE_PROMPTS:], read]
         size = sum(known.nbytes for known in self._known)
         while size > CACHE_BYTES and len(self._known) > 1:
@@ -206,11 +206,13 @@ _SPARE_TOKENS = 32
 def joined(rows: Sequence[Sequence[States]]) -> DynamicCache:
     """One cache of several prompts' layers, aligned on the right."""
     cache = DynamicCache()
-    cache.layers = [_RoomyLayer(layer) for layer in zip(*rows, strict=True)]
+    cache.layers = [_PreallocatedLayer(layer) for layer in zip(*rows, strict=True)]
     return cache
 
 
-class _RoomyLayer(DynamicLayer):
+class _PreallocatedLayer(DynamicLayer):
+    """transformers' own copies itself for every token, which on a CPU outlasts the model."""
+
     def __init__(self, rows: Sequence[States]) -> None:
         super().__init__()
         self.lazy_initialization(*rows[0])

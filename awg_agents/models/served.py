@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import json
-import logging
 import os
 import zlib
 from collections.abc import Awaitable, Mapping, Sequence
@@ -14,10 +13,10 @@ from typing import Any, TypeVar
 
 from PIL import Image
 
-from awg_agents.models.base import Completion, ContextOverflow, ModelUnavailable, Sampling, Tools
+from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling, Tools
 from awg_agents.prompt import RECORD_FILE, Message, PromptRecord
 from awg_agents.support.concurrency import run
-from awg_env.chat import with_image
+from awg_env.chat import Reply, with_image
 from awg_env.chat.client import ChatClient, estimate_tokens
 from awg_env.chat.replies import ChatError, PromptTooLong, Rejected
 from awg_env.errors import ConfigError
@@ -76,7 +75,7 @@ class ServedModel:
 
     async def complete(
         self, messages: Sequence[Message], sampling: Sampling | None = None
-    ) -> list[Completion]:
+    ) -> list[Reply]:
         sampling = sampling or Sampling()
         if sampling.grammar:
             raise ConfigError("Constrained decoding needs a local model: use hf:MODEL.")
@@ -110,7 +109,7 @@ class ServedModel:
             if sampling.logprobs and choice.text and not choice.logprobs:
                 raise ConfigError(f"The server of {self.name} ignores --logprobs. Leave it out.")
             if sampling.tools or image:
-                self._warn_if_dropped(choice.prompt_tokens, fields, "image" if image else "tools")
+                self._refuse_if_dropped(choice.prompt_tokens, fields, "image" if image else "tools")
         except Rejected as error:
             hints = {
                 "Check --extra-body.": self._client.extra_body,
@@ -127,14 +126,15 @@ class ServedModel:
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    def _warn_if_dropped(self, tokens: int | None, fields: dict[str, Any], what: str) -> None:
+    def _refuse_if_dropped(self, tokens: int | None, fields: dict[str, Any], what: str) -> None:
         """A trial with tools or an image must be longer than one with a few more words instead."""
         longer = [{"role": "user", "content": f"{_TRIAL[0]['content']} Nothing else."}]
         asked = self._client.complete(longer, fields | {"tools": None}, quick=True)
         if tokens and tokens < (self._wait_for(asked)[0].prompt_tokens or 0):
-            logging.getLogger(__name__).warning(
-                "By its token counts, the server does not show %s the %s. Check its chat template.",
-                *(self.name, what),
+            flag = "leave out --tools" if what == "tools" else "add --no-send-screenshots"
+            raise ConfigError(
+                f"By its token counts, the server does not show {self.name} the {what}. "
+                f"Give it a chat template that does, or {flag}."
             )
 
     def _check_context(self) -> None:
@@ -154,14 +154,13 @@ class ServedModel:
 
         return run(once())
 
-    async def _request(self, messages: Sequence[Message], sampling: Sampling) -> list[Completion]:
+    async def _request(self, messages: Sequence[Message], sampling: Sampling) -> list[Reply]:
         try:
-            choices = await self._client.complete(messages, _fields(sampling))
+            return await self._client.complete(messages, _fields(sampling))
         except PromptTooLong as error:
             raise ContextOverflow(str(error)) from None
         except ChatError as error:
             raise ModelUnavailable(str(error)) from None
-        return [Completion(**vars(choice)) for choice in choices]
 
 
 def _fields(sampling: Sampling) -> dict[str, Any]:

@@ -11,15 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from PIL import Image
 
-from awg_agents.models import (
-    Completion,
-    ContextOverflow,
-    LanguageModel,
-    ModelUnavailable,
-    Sampling,
-    load_model,
-)
-from awg_agents.policies.base import PolicyOptions, PolicyUnavailable, Reply
+from awg_agents.models import ContextOverflow, LanguageModel, ModelUnavailable, Sampling, load_model
+from awg_agents.policies.base import FROM_ENV, BasePolicy, PolicyOptions, PolicyUnavailable, Reply
+from awg_agents.policies.loading import without_secrets
 from awg_agents.prompt import Message, PromptRecord
 from awg_agents.prompt.template import compiled
 from awg_env.actions import tool_schemas
@@ -39,9 +33,9 @@ REASONING_TOKENS = 8192
 _SHRINK = 0.7
 _PICTURE = "The picture shows the screen as it is now."
 _PICTURE_WITH_IDS = f"{_PICTURE} Each element that has an id is framed there, and labelled with it."
-
-_Drawn = tuple[list[Message], list[Completion]]
-"""A prompt as it was sent, but without the pixels, and the replies to it."""
+# These do not shape the replies, or a run records them elsewhere.
+_UNRECORDED = {"base_url", "device", "concurrency", "send_screenshots", "arguments", "suite"}
+_UNRECORDED |= set(FROM_ENV)
 
 
 @dataclass
@@ -52,7 +46,7 @@ class _Seen:
 
 
 @dataclass(frozen=True)
-class LanguagePolicy:
+class LanguagePolicy(BasePolicy):
     """Prompts a model with each observation, in the form that the model was trained on.
 
     Args:
@@ -72,42 +66,31 @@ class LanguagePolicy:
     _seen: _Seen = field(default_factory=_Seen, repr=False, compare=False, kw_only=True)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "options", self.options.self_contained())
-        actions_in(self.options.action_set)
-        if self.id_temperature is not None and not (
-            self.id_temperature > 0 and self.options.constrain
-        ):
+        options = self.options.self_contained()
+        vars(self).update(options=options, remote=self.model.name.startswith("openai:"))
+        able = getattr(self.model, "reads_images", True) and self.trained_on is None
+        send = options.send_screenshots
+        vars(self).update(sees_screenshots=able if send is None else send)
+        actions_in(options.action_set)
+        if self._constrained and self.remote:
+            why = "--constrain needs" if options.constrain else "It was trained constrained, on"
+            raise ConfigError(
+                f"A server runs {self.model.name}. {why} a local model: write hf:MODEL, or "
+                "--no-constrain."
+            )
+        if self.id_temperature is not None and not (self.id_temperature > 0 and self._constrained):
             raise ConfigError("id_temperature must be above 0, and needs constrain.")
-        limit = self._sampling([], 1, self._token_limit()).max_new_tokens
-        if limit >= self.model.context_tokens:
+        if (limit := self._sampling([], 1).max_new_tokens) >= self.model.context_tokens:
             raise ConfigError(
                 f"max_new_tokens is {limit}, which leaves no room for the "
                 f"prompt in a context of {self.model.context_tokens}. Lower it."
             )
-        if self.options.tools:
-            self._check_tools()
-
-    def _check_tools(self) -> None:
-        if self.options.constrain or self.prompt.form == "compact":
+        if options.tools and (self._constrained or self.prompt.form == "compact"):
             raise ConfigError(
                 "--tools goes with the full prompt or a template, and without --constrain."
             )
-        if (encoder := getattr(self.model, "encoder", None)) and not encoder.takes_tools:
-            raise ConfigError(
-                f"The chat template of {self.model.name} ignores tools. Leave out --tools."
-            )
-
-    @property
-    def sees_screenshots(self) -> bool:
-        """Whether an observation's screenshot is sent. Training's own sampling sends none."""
-        send = self.options.send_screenshots
-        able = getattr(self.model, "reads_images", True)
-        return able and self.trained_on is None if send is None else send
-
-    @property
-    def remote(self) -> bool:
-        """Whether a server runs the model, so that silence is no fault of the model's."""
-        return self.model.name.startswith("openai:")
+        if options.tools and (encoder := getattr(self.model, "encoder", None)):
+            encoder.check_tools()
 
     @property
     def prompt(self) -> PromptRecord:
@@ -115,25 +98,16 @@ class LanguagePolicy:
         return self._prompt(self._token_limit())
 
     async def __call__(self, observation: Mapping[str, Any]) -> Reply:
-        return await self._decide(partial(self._sample, observation, 1))
+        return await self._decide(partial(self.sample, observation))
 
-    async def sample(self, observation: Mapping[str, Any], n: int = 1) -> list[Completion]:
+    async def reply_to(self, text: str) -> Reply:
+        """Send a finished prompt as it is, such as an offline benchmark's own."""
+        chat = [{"role": "user", "content": text}]
+        return await self._decide(lambda: self._complete(chat, self._sampling(chat, 1)))
+
+    async def sample(self, observation: Mapping[str, Any], n: int = 1) -> list[Reply]:
         """`n` replies to one observation, which share one reading of the prompt."""
-        tokens = self._token_limit(self._seen.long_reasoning)
-        return (await self._sample(observation, n, tokens))[1]
-
-    def grammar(self, observation: Mapping[str, Any]) -> ActionGrammar | None:
-        """What the replies to this observation are held to. None without `constrain`."""
-        if not self.options.constrain:
-            return None
-        from awg_agents.models.grammar import ActionGrammar
-
-        history = observation.get("history", "")
-        return ActionGrammar(observation["html"], self.options.action_set, history)
-
-    async def _sample(self, observation: Mapping[str, Any], n: int, tokens: int) -> _Drawn:
-        settings, grammar = self._prompt(tokens), self.grammar(observation)
-        image, notes = None, self._rules
+        image, notes, tools = None, self._rules, self._tools
         if self.sees_screenshots and (pixels := observation.get("screenshot")) is not None:
             image = Image.fromarray(pixels)
             if self._is_untuned:
@@ -142,36 +116,31 @@ class LanguagePolicy:
 
         def count(messages: Sequence[Message]) -> int:
             sent = with_image(messages, image) if image else messages
-            tools = self._tools
             return self.model.count_tokens(sent, tools) if tools else self.model.count_tokens(sent)
 
-        limit, refusal = settings.max_tokens, None
+        record = self._prompt(self._token_limit(self._seen.long_reasoning))
+        limit, refusal, grammar = record.max_tokens, None, self.grammar(observation)
         while True:
             try:
-                messages = settings.build(
-                    observation, count, limit, rules=notes, tools=self.options.tools
-                )
+                messages = record.build(observation, count, limit, rules=notes, tools=bool(tools))
             except ConfigError:
                 if refusal is None:
                     raise
                 raise PolicyUnavailable(f"Even the shortest prompt failed. {refusal}") from None
             try:
-                sampling = self._sampling(messages, n, tokens)
-                sampling = replace(sampling, grammar=grammar, id_temperature=self.id_temperature)
-                if image is None:
-                    return await self._complete(messages, sampling)
-                _, completions = await self._complete(with_image(messages, image), sampling)
-                return with_image(messages, None), completions
+                return await self._complete(messages, self._sampling(messages, n, grammar), image)
             except ContextOverflow as error:
                 # A served model's tokens are only estimated, and its context may be unknown.
                 limit, refusal = int(count(messages) * _SHRINK), error
 
-    async def reply_to(self, text: str) -> Reply:
-        """Send a finished prompt as it is, such as an offline benchmark's own."""
-        messages = [{"role": "user", "content": text}]
-        return await self._decide(
-            lambda tokens: self._complete(messages, self._sampling(messages, 1, tokens))
-        )
+    def grammar(self, observation: Mapping[str, Any]) -> ActionGrammar | None:
+        """What the replies to this observation are held to. None without `constrain`."""
+        if not self._constrained:
+            return None
+        from awg_agents.models.grammar import ActionGrammar
+
+        history = observation.get("history", "")
+        return ActionGrammar(observation["html"], self.options.action_set, history)
 
     def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> LanguagePolicy:
         """The same model, with random draws that depend on the episode alone."""
@@ -183,34 +152,41 @@ class LanguagePolicy:
     def applied_options(self) -> dict[str, Any]:
         """The options that shape the replies. A server is asked once, to see which it takes."""
         options = self.options
-        applied: dict[str, Any] = {"temperature": options.temperature}
-        if self.remote:
-            from awg_agents.models.served import ServedModel
-
-            if isinstance(self.model, ServedModel):
-                sampling = self._sampling([], 1, self._token_limit())
-                taken = self.model.try_out(sampling, bool(options.send_screenshots))
-                applied = {"temperature": taken.get("temperature")}
+        applied = {name: value for name, value in vars(options).items() if name not in _UNRECORDED}
+        if try_out := getattr(self.model, "try_out", None):
+            taken = try_out(self._sampling([], 1), bool(options.send_screenshots))
+            applied["temperature"] = taken.get("temperature")
+        if isinstance(options.prompt, PromptRecord):
+            applied["prompt"] = "checkpoint" if options.prompt.is_stored else "template"
         return applied | {
             "max_new_tokens": self._token_limit(),
             "max_new_tokens_when_reasoning": self._token_limit(reasoning=True),
-            "prompt": "template" if isinstance(options.prompt, PromptRecord) else options.prompt,
-            "constrain": options.constrain,
+            "constrain": self._constrained,
             "action_set": options.action_set,
-            "context_tokens": options.context_tokens,
             "rules": self._rules,
-            "extra_body": dict(options.extra_body) if options.extra_body else None,
-            **{name: True for name in ("logprobs", "tools") if getattr(options, name)},
-            **({"id_temperature": self.id_temperature} if self.id_temperature else {}),
+            "extra_body": without_secrets(options.extra_body or None),
+            "id_temperature": self.id_temperature,
         }
 
     async def aclose(self) -> None:
         await self.model.aclose()
 
     @property
+    def training(self) -> PromptRecord | None:
+        """The settings that the model was fine-tuned with, if it was."""
+        asked = self.options.prompt
+        named = asked if isinstance(asked, PromptRecord) and asked.is_stored else None
+        return named or self.trained_on or self.model.trained_on
+
+    @property
+    def _constrained(self) -> bool:
+        asked = self.options.constrain
+        return bool(self.training and self.training.constrain) if asked is None else asked
+
+    @property
     def _is_untuned(self) -> bool:
         """A fine-tuned model gets the prompt that it was trained on, with no more instructions."""
-        return not (self.trained_on or self.model.trained_on or self.prompt.form == "compact")
+        return not (self.training or self.prompt.form == "compact")
 
     @property
     def _rules(self) -> str:
@@ -223,79 +199,70 @@ class LanguagePolicy:
         return tool_schemas(self.options.action_set) if self.options.tools else []
 
     def _token_limit(self, reasoning: bool = False) -> int:
-        if self.options.max_new_tokens is not None:
-            return self.options.max_new_tokens
-        room = min(REASONING_TOKENS, self.model.context_tokens // 2)
-        return max(REPLY_TOKENS, room) if reasoning else REPLY_TOKENS
+        room = min(REASONING_TOKENS, self.model.context_tokens // 2) if reasoning else 0
+        return self.options.max_new_tokens or max(REPLY_TOKENS, room)
 
     def _prompt(self, reply_tokens: int) -> PromptRecord:
-        record = self.trained_on or self.model.trained_on
-        asked = self.options.prompt or "full"
+        record, asked = self.training, self.options.prompt or "full"
         asked = asked if isinstance(asked, PromptRecord) else PromptRecord.named(asked)
         if record is None or (
             self.options.prompt and (asked.form, asked.template) != (record.form, record.template)
         ):
-            told = ("memory", "scope") if asked.form == "full" else ()
-            record = asked.model_copy(update={name: getattr(self.options, name) for name in told})
+            record = asked.telling_of(self.options)
         room = self.model.context_tokens - reply_tokens
         as_trained = None if self.options.context_tokens else record.max_tokens
         return record.model_copy(update={"max_tokens": min(room, as_trained or room)})
 
-    async def _decide(self, draw: Callable[[int], Awaitable[_Drawn]]) -> Reply:
+    async def _decide(self, draw: Callable[[], Awaitable[list[Reply]]]) -> Reply:
         """One reply. If reasoning uses up the default limit, the model gets the longer one."""
         tokens, most = self._token_limit(self._seen.long_reasoning), self._token_limit(True)
-        messages, (completion,) = await draw(tokens)
-        if tokens < most and self._spent_on_reasoning(completion):
+        (reply,) = await draw()
+        if tokens < most and self._spent_on_reasoning(reply):
             self._seen.long_reasoning = True
-            messages, (completion,) = await draw(most)
-        if self._spent_on_reasoning(completion):
+            (reply,) = await draw()
+        if self._spent_on_reasoning(reply):
             less = ", or ask for less reasoning with --extra-body" if self.remote else ""
             raise PolicyUnavailable(
-                f"{self.model.name} used up its {completion.completion_tokens or most} tokens on "
+                f"{self.model.name} used up its {reply.completion_tokens or most} tokens on "
                 f"reasoning, and wrote no action. Raise --max-new-tokens above {most}{less}."
             )
-        exact = ("prompt_ids", "completion_ids", "logprobs") if self.options.logprobs else ()
-        return Reply(
-            completion.text,
-            completion.prompt_tokens,
-            completion.completion_tokens,
-            messages=tuple(messages),
-            tools=tuple(self._tools),
-            reasoning=completion.reasoning,
-            **{name: getattr(completion, name) for name in exact},
-        )
+        if self.options.logprobs:
+            return reply
+        return replace(reply, prompt_ids=(), completion_ids=(), logprobs=())
 
-    def _spent_on_reasoning(self, completion: Completion) -> bool:
-        text = completion.text
-        reasoned = completion.reasoned or not text or has_reasoning(text)
-        return completion.cut_off and reasoned and not read_action(text, self.options.action_set)
+    def _spent_on_reasoning(self, reply: Reply) -> bool:
+        """An empty reply alone is no sign of it: a model that has degenerated loses the step."""
+        reasoned = reply.reasoned or has_reasoning(reply.text)
+        return reply.cut_off and reasoned and not read_action(reply.text, self.options.action_set)
 
-    def _sampling(self, messages: Sequence[Message], n: int, tokens: int) -> Sampling:
-        options, seed = self.options, _hash(self.seed, messages)
+    def _sampling(
+        self, messages: Sequence[Message], n: int, grammar: ActionGrammar | None = None
+    ) -> Sampling:
         return Sampling(
-            n, options.temperature, tokens, seed, logprobs=options.logprobs, tools=self._tools
+            n,
+            self.options.temperature,
+            self._token_limit(self._seen.long_reasoning),
+            _hash(self.seed, messages),
+            grammar,
+            self.options.logprobs,
+            self._tools,
+            self.id_temperature,
         )
 
-    async def _complete(self, messages: list[Message], sampling: Sampling) -> _Drawn:
+    async def _complete(
+        self, messages: list[Message], sampling: Sampling, image: Image.Image | None = None
+    ) -> list[Reply]:
+        sent = with_image(messages, image) if image else messages
+        kept = with_image(messages, None) if image else messages
         try:
-            return messages, await self.model.complete(messages, sampling)
+            replies = await self.model.complete(sent, sampling)
         except ModelUnavailable as error:
             raise PolicyUnavailable(str(error)) from error
+        return [replace(reply, messages=tuple(kept), tools=tuple(self._tools)) for reply in replies]
 
 
-def hf_policy(model: str, options: PolicyOptions) -> LanguagePolicy:
-    """A hub id or a folder; ChatGLM3-6B if `model` is empty."""
-    return _policy(f"hf:{model}", options)
-
-
-def openai_policy(model: str, options: PolicyOptions) -> LanguagePolicy:
-    """A model that an OpenAI-compatible server runs."""
-    if options.constrain:
-        raise ConfigError("--constrain needs a local model: write hf:MODEL, or leave it out.")
-    return _policy(f"openai:{model}", options)
-
-
-def _policy(spec: str, options: PolicyOptions) -> LanguagePolicy:
+def language_policy(spec: str, options: PolicyOptions) -> LanguagePolicy:
+    """The policy named `hf:MODEL` or `openai:MODEL`."""
     options = options.self_contained()  # A faulty template is found before the model loads.
     model = load_model(
         spec,

@@ -2,40 +2,45 @@
 
 from __future__ import annotations
 
-import importlib
 import inspect
-import pkgutil
 import re
-import sys
 import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
-from functools import partial, reduce, update_wrapper
+from functools import partial, update_wrapper
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from awg_agents.policies.base import Policy, PolicyOptions
+from awg_agents.models import trained_on
+from awg_agents.policies.base import FROM_ENV, Policy, PolicyOptions, declared
+from awg_agents.prompt import PromptRecord
 from awg_env.actions.arguments import well_formed
 from awg_env.errors import AwgError, ConfigError, unknown_name
+from awg_env.names import load_object, search_folder
 from awg_env.urls import without_credentials
 
 ENTRY_POINT_GROUP = "awg_gym.policies"
 _NOT_THE_USERS = (str(Path(__file__).parents[1]), "<frozen")
-
-# Named, not imported: most of them need an extra.
-_FACTORIES = {
-    "random": "awg_agents.policies.random:random_policy",
-    "solver": "awg_agents.policies.solvers:solver_policy",
-    "hf": "awg_agents.policies.language:hf_policy",
-    "openai": "awg_agents.policies.language:openai_policy",
-    "sb3": "awg_agents.policies.sb3:sb3_policy",
-}
+_SECRET = re.compile(
+    r"secret|passw|passphrase|credential|cookie|authorization|apikey"
+    r"|(?<![a-z])(?:key|token|auth|pwd)(?![a-z])"
+)
+_URL = re.compile(r"\w+://\S+")
 # These describe the environment or are applied by the rollout, so they suit every policy.
-_FOR_ANY = ("action_set", "rules", "memory", "scope", "draw_ids", "send_screenshots")
-_OF_MODELS = tuple(field.name for field in fields(PolicyOptions) if field.name != "arguments")
-# `load_model` refuses those that suit only the other kind of language model.
-_HONOURED = {"hf": _OF_MODELS, "openai": _OF_MODELS, "sb3": ("device",)}
+_FOR_ANY = (*FROM_ENV, "suite", "rules", "send_screenshots", "arguments")
+_EVERY_OPTION = tuple(field.name for field in fields(PolicyOptions))
+# Each built-in kind: how it is written, what builds it from that name and the options, and the
+# further options that it honours. Most need an extra, so they are imported only when named.
+_KINDS: dict[str, tuple[str, str, tuple[str, ...]]] = {
+    "random": ("random", "random:random_policy", ()),
+    "solver": ("solver", "solvers:solver_policy", ()),
+    "hf": ("hf:MODEL", "language:language_policy", _EVERY_OPTION),
+    "openai": ("openai:MODEL", "language:language_policy", _EVERY_OPTION),
+    "sb3": ("sb3:PATH", "sb3:sb3_policy", ("device",)),
+}
+find_named = load_object
+__all__ = ["search_folder"]
 
 
 def load_policy(spec: str, options: PolicyOptions | None = None) -> Policy:
@@ -55,21 +60,18 @@ def resolve_policy(
     `used` names the options that the caller applies itself.
     """
     name = policy_name(policy)
-    kind, held = name.partition(":")[0], getattr(policy, "options", None)
-    held = held.self_contained() if isinstance(held, PolicyOptions) else held
-    honoured = {*_FOR_ANY, "arguments", *used, *_HONOURED.get(kind, ())}
-    takes_arguments = isinstance(policy, str) and kind not in _FACTORIES
-    if (
-        not takes_arguments
-        and options.arguments
-        and options.arguments != getattr(held, "arguments", None)
-    ):
+    built_in = _KINDS.get(name.partition(":")[0])
+    held = None if isinstance(policy, str) else declared(policy).options
+    held = held.self_contained() if isinstance(held, PolicyOptions) else PolicyOptions()
+    honoured = {*_FOR_ANY, *used, *(built_in[2] if built_in else ())}
+    takes_arguments = isinstance(policy, str) and not built_in
+    if options.arguments and not takes_arguments and options.arguments != held.arguments:
         raise ConfigError(
             f"--policy-arg is for a class or a function of your own, given by name, not for {name}."
         )
     for field in fields(options):
-        in_force = (field.default, getattr(held, field.name, field.default))
-        if field.name not in honoured and getattr(options, field.name) not in in_force:
+        value, in_force = getattr(options, field.name), (field.default, getattr(held, field.name))
+        if field.name not in honoured and value is not False and value not in in_force:
             raise ConfigError(
                 f"The policy {name} has no use for {field.name} "
                 f"(--{field.name.replace('_', '-')}). Leave it out, or name a language model: "
@@ -80,17 +82,45 @@ def resolve_policy(
 
 def _build(spec: str, options: PolicyOptions) -> Policy:
     kind, _, argument = spec.partition(":")
-    if kind in _FACTORIES:
-        factory = pkgutil.resolve_name(_FACTORIES[kind])
-        policy: Policy = factory(argument, options)
+    if kind in _KINDS:
+        form, factory, _ = _KINDS[kind]
+        if argument and ":" not in form:
+            raise ConfigError(f"Write {form!r}, not {spec!r}. That policy takes no argument.")
+        policy: Policy = load_object(f"awg_agents.policies.{factory}")(spec, options)
         return policy
-    if ":" in spec:
-        return _load(spec, lambda: find_named(spec), options.arguments or {})
     installed = entry_points(group=ENTRY_POINT_GROUP)
-    if spec in installed.names:
-        return _load(spec, installed[spec].load, options.arguments or {})
-    forms = ["random", "solver", "hf:MODEL", "openai:MODEL", "sb3:PATH", "package.module:name"]
-    raise unknown_name("policy", spec, [*forms, *sorted(installed.names)])
+    forms = [*(form for form, _, _ in _KINDS.values()), "package.module:name"]
+    if ":" not in spec and spec not in installed.names:
+        raise unknown_name("policy", spec, [*forms, *sorted(installed.names)])
+    try:
+        found = load_object(spec) if ":" in spec else installed[spec].load()
+        policy = _with_arguments(found, options.arguments or {}, spec)
+    except AwgError as error:
+        if isinstance(error.__context__, ModuleNotFoundError) and type(error) is ConfigError:
+            raise ConfigError(f"{error} A policy is one of: {', '.join(forms)}.") from None
+        raise
+    except Exception as error:
+        raise ConfigError(f"Could not load policy {spec!r}: {explain(error)}") from error
+    if not callable(policy):
+        raise ConfigError(
+            f"Policy {spec!r} is a {type(policy).__name__}, which cannot be called. "
+            "Name a function from an observation to an action, or a class with __call__."
+        )
+    return policy
+
+
+def env_defaults(policy: Policy | str, options: PolicyOptions | None = None) -> dict[str, Any]:
+    """The environment's arguments that a checkpoint was trained under. No weights are loaded."""
+    options = (options or PolicyOptions()).self_contained()
+    if isinstance(options.prompt, PromptRecord) and options.prompt.is_stored:
+        record: PromptRecord | None = options.prompt
+    elif isinstance(policy, str):
+        record = trained_on(policy, options.base_url)
+    else:
+        from awg_agents.policies.language import LanguagePolicy
+
+        record = policy.training if isinstance(policy, LanguagePolicy) else None
+    return record.env_arguments() if record else {}
 
 
 def describe_policy(policy: Policy, options: PolicyOptions | None = None) -> dict[str, Any]:
@@ -98,17 +128,13 @@ def describe_policy(policy: Policy, options: PolicyOptions | None = None) -> dic
 
     `options` are those that it was loaded with, after `PolicyOptions.in_env`.
     """
-    applied = dict(getattr(policy, "applied_options", dict)())
+    policy = declared(policy)
+    applied = dict(policy.applied_options())
     if options and options.arguments:
         applied["arguments"] = without_secrets(options.arguments)
     if options and options.send_screenshots is not None:
-        sees = getattr(policy, "sees_screenshots", not is_built_in(policy_name(policy)))
-        applied["send_screenshots"] = bool(options.send_screenshots and sees)
-    return {
-        "scripted": bool(getattr(policy, "scripted", False)),
-        "options": applied,
-        "details": describe() if callable(describe := getattr(policy, "describe", None)) else {},
-    }
+        applied["send_screenshots"] = bool(options.send_screenshots and policy.sees_screenshots)
+    return {"scripted": bool(policy.scripted), "options": applied, "details": policy.describe()}
 
 
 def policy_name(policy: Policy | str) -> str:
@@ -121,58 +147,7 @@ def policy_name(policy: Policy | str) -> str:
 
 def is_built_in(name: str) -> bool:
     """Whether the policy of that `policy_name` is part of this package."""
-    return name.partition(":")[0] in _FACTORIES or name.startswith("awg_agents.")
-
-
-def search_folder(folder: Path) -> None:
-    """Let modules be imported from `folder`. A console script, unlike `python -m`, adds none."""
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
-
-
-def _load(spec: str, find: Callable[[], Any], arguments: Mapping[str, Any]) -> Policy:
-    try:
-        policy: Policy = with_arguments(find(), arguments, spec)
-    except AwgError:
-        raise
-    except Exception as error:
-        raise ConfigError(f"Could not load policy {spec!r}: {explain(error)}") from error
-    if not callable(policy):
-        raise ConfigError(
-            f"Policy {spec!r} is a {type(policy).__name__}, which cannot be called. "
-            "Name a function from an observation to an action, or a class with __call__."
-        )
-    return policy
-
-
-def find_named(spec: str) -> Any:
-    """What `package.module:name` or `path/to/file.py:name` names."""
-    module_name, colon, name = spec.rpartition(":")
-    if not colon:
-        raise ConfigError(f"Write {spec!r} as package.module:name or file.py:name.")
-    folder, file = Path.cwd(), None
-    if module_name.endswith(".py"):
-        file = Path(module_name).expanduser().resolve()
-        if not file.is_file():
-            raise ConfigError(f"The file {module_name} does not exist.")
-        folder, module_name = file.parent, file.stem
-    search_folder(folder)
-    try:
-        module = importlib.import_module(module_name)
-    except ModuleNotFoundError as error:
-        if not f"{module_name}.".startswith(f"{error.name}."):
-            raise
-        raise ConfigError(
-            f"No module named {module_name!r} is installed or lies in {folder}. "
-            "For a model, write hf:MODEL, openai:MODEL or sb3:PATH."
-        ) from None
-    if file and Path(module.__file__ or "").resolve() != file:
-        raise ConfigError(f"Python already has a module {module_name!r}. Rename {file.name}.")
-    try:
-        return reduce(getattr, name.split("."), module)
-    except AttributeError:
-        callables = [key for key, value in vars(module).items() if callable(value)]
-        raise unknown_name(f"name in {module.__file__ or module_name}", name, callables) from None
+    return name.partition(":")[0] in _KINDS or name.startswith("awg_agents.")
 
 
 def explain(error: BaseException) -> str:
@@ -186,14 +161,7 @@ def explain(error: BaseException) -> str:
     return f"{text} ({Path(frames[-1].filename).name}:{frames[-1].lineno})" if frames else text
 
 
-_SECRET = re.compile(
-    r"secret|passw|passphrase|credential|cookie|authorization|apikey"
-    r"|(?<![a-z])(?:key|token|auth|pwd)(?![a-z])"
-)
-_URL = re.compile(r"\w+://\S+")
-
-
-def with_arguments(found: Callable[..., Any], arguments: Mapping[str, Any], name: str) -> Any:
+def _with_arguments(found: Callable[..., Any], arguments: Mapping[str, Any], name: str) -> Any:
     """A class is instantiated with the arguments. Anything else gets them with each observation."""
     if not arguments:
         return found() if isinstance(found, type) else found

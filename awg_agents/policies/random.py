@@ -5,21 +5,22 @@ from __future__ import annotations
 import random
 import re
 
-from awg_agents.policies.base import Policy, PolicyOptions
+from awg_agents.policies.base import BasePolicy, PolicyOptions
 from awg_env import page
 from awg_env.actions import Action, Click, Finish, ScrollPage, Select, TypeString
-from awg_env.errors import ConfigError
 from awg_env.observation.fields import Observation
 
 _CLICKED_INPUTS = {"button", "checkbox", "color", "file", "image", "radio", "reset", "submit"}
 
 
-class RandomPolicy:
+class RandomPolicy(BasePolicy):
     """Picks evenly among the elements on the page, and operates each in the way that suits it.
 
     A text field gets a word of the task, and a select one of its options. Scrolling is one more
     choice. It finishes only when nothing on the page can be operated.
     """
+
+    sees_screenshots = False
 
     def __init__(self, seed: int | str = 0) -> None:
         self._random = random.Random(seed)
@@ -51,8 +52,5 @@ def _takes_text(node: page.Node) -> bool:
     return node.tag == "textarea"
 
 
-def random_policy(argument: str, options: PolicyOptions) -> Policy:
-    """The policy named `random`."""
-    if argument:
-        raise ConfigError(f"Write 'random', not 'random:{argument}'. Each episode seeds it.")
+def random_policy(spec: str, options: PolicyOptions) -> RandomPolicy:
     return RandomPolicy()

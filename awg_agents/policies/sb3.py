@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from awg_agents.policies.base import PolicyOptions
+from awg_agents.policies.base import BasePolicy, PolicyOptions
 from awg_env.actions import Action
 from awg_env.errors import ConfigError, require
 from awg_env.files import sha256_of
@@ -16,13 +16,15 @@ from awg_env.wrappers.encoding import Encoder
 __all__ = ["SB3Policy"]
 
 
-class SB3Policy:
+class SB3Policy(BasePolicy):
     """Plays the likeliest possible action of a model trained on `DiscreteActions`.
 
     Args:
         model: A `MaskablePPO`.
         details: More to say of the model in a run's record.
     """
+
+    sees_screenshots = False
 
     def __init__(self, model: Any, details: Mapping[str, Any] | None = None) -> None:
         self._model = model
@@ -52,9 +54,9 @@ def _encoder_for(space: Any) -> Encoder:
     )
 
 
-def sb3_policy(argument: str, options: PolicyOptions) -> SB3Policy:
+def sb3_policy(spec: str, options: PolicyOptions) -> SB3Policy:
     """Load what `MaskablePPO.save` wrote. Such a file can run code, so it must be trusted."""
-    path = Path(argument).expanduser()
+    path = Path(argument := spec.partition(":")[2]).expanduser()
     file = next((f for f in (path, Path(f"{path}.zip")) if f.is_file()), None)
     if file is None:
         raise ConfigError(

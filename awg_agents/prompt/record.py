@@ -1,28 +1,26 @@
-"""The prompt settings that a checkpoint was trained with, saved beside its weights."""
+"""The settings that a checkpoint was trained with, saved beside its weights."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    field_validator,
-    model_serializer,
-    model_validator,
-)
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from awg_agents.prompt.building import Message, PromptForm, Scope, build_prompt
 from awg_agents.prompt.template import compiled, read_template
 from awg_env.actions.definitions import actions_in
-from awg_env.errors import ConfigError
+from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, read_json, validate, write_atomic
+from awg_env.migrate import upgrade
+
+if TYPE_CHECKING:
+    from awg_env.settings import Settings
 
 RECORD_FILE = "awg-prompt.json"
-_ALWAYS_STORED = ("version", "form", "show_url", "max_tokens")
+_TOLD = ("action_set", "memory", "scope")
+_OBSERVING = (*_TOLD, "page_format", "show_links", "max_html_chars", "ocr", "ocr_languages")
 
 
 class PromptRecord(BaseModel):
@@ -30,7 +28,7 @@ class PromptRecord(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     """Covers the wording too: a checkpoint depends on every token of its prompt."""
     form: PromptForm = "compact"
     show_url: bool = True
@@ -44,10 +42,16 @@ class PromptRecord(BaseModel):
     """How much of the page the full form says is shown."""
     template: str | None = None
     """The text of a Jinja template. It counts as a full form, since it can list the actions."""
+    constrain: bool = False
+    """It was trained among valid actions alone, so nothing taught it to avoid other replies."""
+    env: dict[str, Any] = {}
+    """The environment's arguments that shaped its observations, where they were not the default."""
 
     @model_validator(mode="before")
     @classmethod
-    def _template_replaces_the_form(cls, data: Any) -> Any:
+    def _from_stored(cls, data: Any) -> Any:
+        if isinstance(data, dict) and "version" in data:
+            data = upgrade("prompt", data, "The prompt record")
         if not (isinstance(data, dict) and isinstance(data.get("template"), str)):
             return data
         if data.get("form", "full") != "full":
@@ -57,11 +61,17 @@ class PromptRecord(BaseModel):
 
     @classmethod
     def named(cls, prompt: PathLike) -> PromptRecord:
-        """The settings for `full`, `compact` or a template's file."""
+        """The settings for `full`, `compact`, a template's file or a checkpoint's folder."""
         if prompt in get_args(PromptForm):
             return validate(cls, {"form": prompt}, "prompt")
-        if not (file := Path(prompt).expanduser()).is_file():
-            raise ConfigError(f"The prompt {str(prompt)!r} is not full, compact or a file.")
+        file = Path(prompt).expanduser()
+        if (file / RECORD_FILE).is_file() or file.name == RECORD_FILE:
+            return cls.read(file / RECORD_FILE if file.is_dir() else file)
+        if not file.is_file():
+            raise ConfigError(
+                f"The prompt {str(prompt)!r} is not full, compact or a file, nor a checkpoint's "
+                f"folder with its {RECORD_FILE}."
+            )
         return cls(template=read_template(file))
 
     @field_validator("action_set")
@@ -70,12 +80,18 @@ class PromptRecord(BaseModel):
         actions_in(name := name.strip().lower())
         return name
 
-    @model_serializer(mode="wrap")
-    def _without_unused_options(self, dump: Any) -> dict[str, Any]:
-        """A new option is stored only when in use, so that older runs and stages still resume."""
-        fields = type(self).model_fields
-        items = dump(self).items()
-        return {k: v for k, v in items if k in _ALWAYS_STORED or v != fields[k].default}
+    @field_validator("env")
+    @classmethod
+    def _only_what_is_observed(cls, env: dict[str, Any]) -> dict[str, Any]:
+        """A stranger's checkpoint must not choose a proxy, or files to upload."""
+        if others := sorted(env.keys() - set(_OBSERVING)):
+            raise unknown_name("setting of a checkpoint", others[0], _OBSERVING)
+        return env
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it came with a checkpoint, and so gives every setting and not just a wording."""
+        return "version" in self.model_fields_set
 
     def build(
         self,
@@ -88,20 +104,25 @@ class PromptRecord(BaseModel):
         tools: bool = False,
     ) -> list[Message]:
         """The prompt under these settings. The arguments are those of `build_prompt`."""
-        return build_prompt(
-            observation,
-            self.form,
-            action_set=self.action_set,
-            show_url=self.show_url,
-            question=question,
-            rules=rules,
-            memory=self.memory,
-            scope=self.scope,
-            tools=tools,
-            template=self.template,
-            max_tokens=max_tokens,
-            count=count,
-        )
+        own = self.model_dump(include={"form", "show_url", "template", *_TOLD})
+        asked: dict[str, Any] = {"question": question, "rules": rules, "tools": tools}
+        return build_prompt(observation, max_tokens=max_tokens, count=count, **own, **asked)
+
+    def telling_of(self, settings: object) -> PromptRecord:
+        """These settings, with a full prompt that describes that environment or those options."""
+        told = {name: getattr(settings, name) for name in _TOLD if self.form == "full"}
+        return self.model_copy(update=told)
+
+    def as_played(self, constrain: bool, settings: Settings | None = None) -> PromptRecord:
+        """These settings, for a checkpoint that was trained in such an environment."""
+        env = self.env
+        if settings is not None:
+            env = settings.model_dump(mode="json", include=set(_OBSERVING), exclude_defaults=True)
+        return self.model_copy(update={"constrain": constrain, "env": env})
+
+    def env_arguments(self) -> dict[str, Any]:
+        """The environment's arguments under which it sees what it saw in training."""
+        return self.model_dump(include=set(_TOLD), exclude_defaults=True) | self.env
 
     def with_actions(self, action_set: str) -> PromptRecord:
         """These settings with that action set, unless they name one or list no actions."""
@@ -111,7 +132,7 @@ class PromptRecord(BaseModel):
 
     @classmethod
     def read(cls, file: Path) -> PromptRecord:
-        return validate(cls, read_json(file), file)
+        return validate(cls, upgrade("prompt", read_json(file), file), file)
 
     def save(self, folder: Path) -> None:
         write_atomic(folder / RECORD_FILE, self.model_dump_json(indent=2) + "\n")

@@ -3,48 +3,39 @@
 from __future__ import annotations
 
 import asyncio
+import base64
+import io
 import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
 import openai
 
-from awg_env.chat import for_server, parts_of
-from awg_env.chat.replies import ChatError, Choice, PromptTooLong, Rejected, read_choices
+from awg_env.chat import Reply, defuse, parts_of
+from awg_env.chat.replies import ChatError, PromptTooLong, Rejected, read_choices
 from awg_env.errors import ConfigError, unknown_name
 
-_OVERFLOW = re.compile(
+# How OpenAI, llama.cpp and vLLM say in an error's code, type or param that the prompt is too long.
+_OVERFLOW = {"context_length_exceeded", "exceed_context_size_error", "input_tokens", "input_text"}
+# No status or field tells these from other errors: the same at SGLang and at hosted servers, a
+# limit that reasoning used up at OpenAI, and what llama.cpp's model or flags cannot do.
+_OVERFLOW_IN_WORDS = re.compile(
     r"context.{0,12}(length|size|window)|maximum.{0,20}length"
     r"|too (long|many tokens)|request (entity )?too large",
     re.IGNORECASE,
 )
-# OpenAI can answer 400 when reasoning has used up the token limit.
 _SPENT_ON_REASONING = "model output limit was reached"
-# llama.cpp answers with status 500 when the model or its flags cannot serve such a request.
 _UNABLE = re.compile("image input is not supported|requires --jinja")
 _IMAGE_TOKENS = 1500
-# How servers word the refusal of each field that a request can do without.
-_REFUSALS = {
-    "max_tokens": re.compile("max_completion_tokens.{0,3} instead|max_tokens.{0,20}not supported"),
-    "temperature": re.compile("['\"`]temperature['\"`]"),
-    "seed": re.compile("['\"`]seed['\"`]"),
-    "return_token_ids": re.compile("return_token_ids"),
-    "n": re.compile("['\"`]n['\"`]|one completion|n_cmpl"),
-}
+# The fields that a request can do without, in the order in which they are given up.
+_OPTIONAL = ("max_tokens", "temperature", "seed", "return_token_ids")
 _RESERVED = ("model", "messages", "stream")
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _LOOKUP_SECONDS = 20.0
 _OLLAMA_DEFAULT_CONTEXT = 4096
-
-
-@dataclass
-class _Connection:
-    client: openai.AsyncOpenAI
-    slots: asyncio.Semaphore
 
 
 class ChatClient:
@@ -93,7 +84,7 @@ class ChatClient:
             "max_retries": retries,
         }
         self._concurrency = concurrency
-        self._connections: dict[asyncio.AbstractEventLoop, _Connection] = {}
+        self._connections: dict[Any, tuple[openai.AsyncOpenAI, asyncio.Semaphore]] = {}
         self._refused: set[str] = set()
         self._listed: list[str] = []
 
@@ -119,26 +110,26 @@ class ChatClient:
 
     async def complete(
         self, messages: Sequence[Mapping[str, Any]], fields: Mapping[str, Any], quick: bool = False
-    ) -> list[Choice]:
+    ) -> list[Reply]:
         """The server's choices, which may be fewer than `n`. Raises `ChatError`.
 
         `fields` go into the request, and a refused one is left out from then on. With `quick`, a
         server that is busy or slow is not waited for.
         """
-        sent = [for_server(message) for message in messages]
-        connection = self._connection()
-        async with connection.slots:
+        sent = [_for_server(message) for message in messages]
+        client, slots = self._connection()
+        async with slots:
             while True:
                 body = {**self.applied(fields), "model": self.model, "messages": sent}
                 try:
-                    response = await connection.client.post(
+                    response = await client.post(
                         "/chat/completions", body=body, cast_to=object, options=self._options(quick)
                     )
                     choices = read_choices(response)
                     break
                 except openai.APIStatusError as error:
                     if _SPENT_ON_REASONING in _said(error):
-                        return [Choice("", cut_off=True, reasoned=True)]
+                        return [Reply("", cut_off=True, reasoned=True)]
                     if not (name := self._refused_field(error, body)):
                         raise self._failure(error) from None
                     self._refused.add(name)
@@ -158,18 +149,16 @@ class ChatClient:
     async def aclose(self) -> None:
         """Close the connections that were opened on the running loop."""
         if connection := self._connections.pop(asyncio.get_running_loop(), None):
-            await connection.client.close()
+            await connection[0].close()
 
-    def _connection(self) -> _Connection:
+    def _connection(self) -> tuple[openai.AsyncOpenAI, asyncio.Semaphore]:
         """A client's sockets belong to one event loop, so each loop has its own."""
         loop = asyncio.get_running_loop()
         if loop not in self._connections:
             self._connections = {k: v for k, v in self._connections.items() if not k.is_closed()}
             http = openai.DefaultAsyncHttpxClient(trust_env=self._use_proxy)
-            self._connections[loop] = _Connection(
-                openai.AsyncOpenAI(**self._settings, http_client=http),
-                asyncio.Semaphore(self._concurrency),
-            )
+            client = openai.AsyncOpenAI(**self._settings, http_client=http)
+            self._connections[loop] = client, asyncio.Semaphore(self._concurrency)
         return self._connections[loop]
 
     def _options(self, quick: bool) -> Any:
@@ -177,21 +166,17 @@ class ChatClient:
         return {**haste, "headers": {} if self._key else {"Authorization": openai.Omit()}}
 
     async def _get(self, path: str) -> Any:
-        return await self._connection().client.get(
-            path, cast_to=object, options=self._options(quick=True)
-        )
+        client, _ = self._connection()
+        return await client.get(path, cast_to=object, options=self._options(quick=True))
 
     async def _refuse_cut_prompt(self, messages: Sequence[Mapping[str, Any]], read: int) -> None:
         """Ollama cuts a long prompt to its context, or to half of it, and answers all the same."""
         if self.context_tokens is None:
             with suppress(openai.APIError, LookupError, TypeError, ValueError):
                 running = await self._get(self.address.rstrip("/").removesuffix("/v1") + "/api/ps")
-                for entry in running["models"]:
-                    if entry["name"].lower() in (
-                        self.model.lower(),
-                        f"{self.model.lower()}:latest",
-                    ):
-                        self.context_tokens = int(entry["context_length"])
+                names = self.model.lower(), f"{self.model.lower()}:latest"
+                entries = [entry for entry in running["models"] if entry["name"].lower() in names]
+                self.context_tokens = int(entries[0]["context_length"])
         context = self.context_tokens or _OLLAMA_DEFAULT_CONTEXT
         halved = 0 <= read - context // 2 <= 4 and estimate_tokens(messages) > context * 0.9
         if halved or context - 1 <= read <= context:
@@ -201,18 +186,17 @@ class ChatClient:
             )
 
     def _refused_field(self, error: openai.APIStatusError, body: Mapping[str, Any]) -> str | None:
-        for name, wording in _REFUSALS.items():
-            # Some versions of llama.cpp refuse n with status 500.
-            refusal = error.status_code in (400, 422) or (error.status_code, name) == (500, "n")
-            # An error on max_tokens may be about its value, which another name would not mend.
-            named = wording.search(_said(error)) or error.param == name != "max_tokens"
-            if refusal and named and name in body and name not in self.extra_body:
-                return name
-        return None
+        if error.status_code not in (400, 422, 500) or _is_overflow(error):
+            return None
+        blamed = [error.param] if error.param else re.findall(r"\w+", _said(error))
+        named = [name for name in _OPTIONAL if name in blamed and error.status_code != 500]
+        # Servers refuse n in many ways, and one request for each sample gives the same.
+        ours = (name for name in (*named, "n") if name in body and name not in self.extra_body)
+        return next(ours, None)
 
     def _failure(self, error: openai.APIStatusError) -> ChatError:
         status, text = error.status_code, self._explain(error)
-        if status == 413 or (status in (400, 422, 429) and _OVERFLOW.search(_said(error))):
+        if _is_overflow(error):
             return PromptTooLong(text)
         if status == 404 and self._listed and self.model not in self._listed:
             return Rejected(f"{text} {unknown_name('model', self.model, self._listed)}")
@@ -238,6 +222,25 @@ def estimate_tokens(messages: Sequence[Mapping[str, Any]]) -> int:
         len(part["text"].encode(errors="replace")) * 2 // 5 if "text" in part else _IMAGE_TOKENS
         for part in parts
     )
+
+
+def _for_server(message: Mapping[str, Any]) -> dict[str, Any]:
+    sent: dict[str, Any] = defuse(message)
+    if isinstance(sent.get("content"), list):
+        sent["content"] = [_linked(p["image"]) if "image" in p else p for p in sent["content"]]
+    return sent
+
+
+def _linked(image: Any) -> dict[str, Any]:
+    image.save(file := io.BytesIO(), "PNG")
+    url = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
+
+
+def _is_overflow(error: openai.APIStatusError) -> bool:
+    if error.status_code == 413 or _OVERFLOW & set(map(str, (error.code, error.type, error.param))):
+        return True
+    return error.status_code in (400, 422, 429) and bool(_OVERFLOW_IN_WORDS.search(_said(error)))
 
 
 def _said(error: openai.APIStatusError) -> str:

@@ -1,16 +1,17 @@
 """Reading a chat completion, in the shapes that OpenAI-compatible servers give it."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
+from awg_env.chat import Reply
 from awg_env.errors import AwgError
 
 # With these the server gave up on the reply, whatever text came before.
 _BROKEN_OFF = ("error", "abort", "content_filter", "insufficient_system_resource")
 _THINKING = ("thinking", "reasoning")
+Choice = Reply
 
 
 class ChatError(AwgError):
@@ -25,25 +26,6 @@ class PromptTooLong(ChatError):
     """The messages and the room asked for the reply exceed the server's context."""
 
 
-@dataclass(frozen=True)
-class Choice:
-    """One reply. The counts are None when the server gives none."""
-
-    text: str
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    cut_off: bool = False
-    """The reply reached the token limit, or the end of the context."""
-    reasoned: bool = False
-    """The model also wrote reasoning, which the server keeps out of `text`."""
-    reasoning: str = ""
-    """That reasoning, if the server shows it."""
-    prompt_ids: tuple[int, ...] = ()
-    completion_ids: tuple[int, ...] = ()
-    """The tokens that were read and written, as vLLM gives them for `return_token_ids`."""
-    logprobs: tuple[float, ...] = ()
-
-
 class _Part(BaseModel):
     type: str = "text"
     text: str | None = None
@@ -54,7 +36,9 @@ class _ToolCall(BaseModel):
     function: dict[str, Any]
 
 
-class _Message(BaseModel):
+class AssistantMessage(BaseModel):
+    """A model's turn, with its reasoning and its tool calls apart from its text."""
+
     content: str | list[_Part] | None = None
     refusal: str | None = None
     reasoning: Any = None
@@ -75,14 +59,9 @@ class _Message(BaseModel):
         return "\n".join(lines).strip()
 
     @property
-    def reasoned(self) -> bool:
-        in_parts = any(part.type in _THINKING for part in self.parts)
-        return bool(in_parts or self.reasoning or self.reasoning_content)
-
-    @property
-    def thoughts(self) -> str:
+    def thoughts(self) -> Any:
         parts = [part.thinking or part.text for part in self.parts if part.type in _THINKING]
-        return _prose(self.reasoning or self.reasoning_content or parts).strip()
+        return self.reasoning or self.reasoning_content or parts
 
 
 def _prose(value: Any) -> str:
@@ -98,36 +77,37 @@ class _Token(BaseModel):
     logprob: float
 
 
-class _Logprobs(BaseModel):
-    content: list[_Token] | None = None
-
-
 class _Choice(BaseModel):
-    message: _Message | None = None
+    message: AssistantMessage | None = None
     finish_reason: str | None = None
-    logprobs: _Logprobs | None = None
-    token_ids: list[int] | None = None
+    tokens: list[_Token] | None = Field(None, validation_alias=AliasPath("logprobs", "content"))
+    token_ids: tuple[int, ...] | None = None
     error: Any = None
-
-
-class _Details(BaseModel):
-    reasoning_tokens: float | None = None
 
 
 class _Usage(BaseModel):
     prompt_tokens: float | None = None
     completion_tokens: float | None = None
-    completion_tokens_details: _Details | None = None
+    total_tokens: float | None = None
+    reasoning_tokens: float | None = Field(
+        None, validation_alias=AliasPath("completion_tokens_details", "reasoning_tokens")
+    )
+
+    @property
+    def shows_reasoning(self) -> bool:
+        """Some servers count hidden reasoning in the total alone."""
+        shown = (self.prompt_tokens or 0) + (self.completion_tokens or 0)
+        return bool(self.reasoning_tokens) or 0 < shown < (self.total_tokens or 0)
 
 
 class _Response(BaseModel):
     choices: list[_Choice | None] | None = None
     usage: _Usage | None = None
-    prompt_token_ids: list[int] | None = None
+    prompt_token_ids: tuple[int, ...] | None = None
     error: Any = None
 
 
-def read_choices(body: object) -> list[Choice]:
+def read_choices(body: object) -> list[Reply]:
     """The replies in a response's JSON. Raises `ChatError` if it has none, or one broke off."""
     try:
         response = _Response.model_validate(body)
@@ -135,29 +115,24 @@ def read_choices(body: object) -> list[Choice]:
         response = _Response()
     if not response.choices:
         raise ChatError(f"It sent no chat completion. {response.error or 'Is it a chat API?'}")
-    usage, count = response.usage or _Usage(), len(response.choices)
-    prompt, written = usage.prompt_tokens, usage.completion_tokens
-    hidden = bool((usage.completion_tokens_details or _Details()).reasoning_tokens)
-    choices = []
+    usage, count, replies = response.usage or _Usage(), len(response.choices), []
     for index, choice in enumerate(response.choices):
         if choice and (choice.error or choice.finish_reason in _BROKEN_OFF):
             reason = f"finish_reason {choice.finish_reason!r}"
             raise ChatError(f"It broke off the reply ({reason}). {choice.error or 'See its log.'}")
         if not (choice and choice.message):
             raise ChatError("It sent a chat completion that holds no message. See its log.")
-        tokens = (choice.logprobs or _Logprobs()).content or ()
-        choices.append(
-            Choice(
-                choice.message.text,
-                prompt_tokens=None if prompt is None else int(prompt),
-                # Usage covers all choices together.
-                completion_tokens=None if written is None else int(written + index) // count,
-                cut_off=choice.finish_reason in ("length", "model_length"),
-                reasoned=hidden or choice.message.reasoned,
-                reasoning=choice.message.thoughts,
-                prompt_ids=tuple(response.prompt_token_ids or ()),
-                completion_ids=tuple(choice.token_ids or ()),
-                logprobs=tuple(token.logprob for token in tokens),
-            )
+        written = usage.completion_tokens  # That of all choices together.
+        reply = Reply(
+            choice.message.text,
+            None if usage.prompt_tokens is None else int(usage.prompt_tokens),
+            None if written is None else int(written + index) // count,
+            cut_off=choice.finish_reason in ("length", "model_length"),
+            reasoned=usage.shows_reasoning or bool(choice.message.thoughts),
+            reasoning=_prose(choice.message.thoughts).strip(),
+            prompt_ids=response.prompt_token_ids or (),
+            completion_ids=choice.token_ids or (),
+            logprobs=tuple(token.logprob for token in choice.tokens or ()),
         )
-    return choices
+        replies.append(reply)
+    return replies

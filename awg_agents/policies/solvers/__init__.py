@@ -6,39 +6,42 @@ import pkgutil
 from pathlib import PurePosixPath
 from urllib.parse import urlsplit
 
-from awg_agents.policies.base import Policy, PolicyOptions
+from awg_agents.policies.base import BasePolicy, Policy, PolicyOptions
 from awg_agents.policies.solvers import miniwob
 from awg_env.actions import Action
 from awg_env.errors import ConfigError
 from awg_env.observation.fields import Observation
+from awg_env.tasks import Suite
 from awg_env.tasks.miniwob import all_tasks
 
 __all__ = ["solver_policy"]
 
 
-class SolverPolicy:
-    """Hands each episode to the solver of its task."""
+class SolverPolicy(BasePolicy):
+    """Hands each episode to its suite's solution. MiniWoB++ and the sandbox need no suite."""
 
     scripted = True
+    sees_screenshots = False
 
-    def for_episode(self, task_id: str, seed: int) -> Policy:
-        if task_id in all_tasks():
+    def __init__(self, suite: Suite | None = None) -> None:
+        self._suite = suite
+
+    def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> Policy:
+        policy: Policy | None = self._suite.solution(task_id, seed) if self._suite else None
+        if policy is None and task_id in all_tasks():
             return miniwob.solver_for(task_id)
-        policy: Policy = pkgutil.resolve_name(f"{__name__}.sandbox:solver_for")(task_id, seed)
-        return policy
+        return policy or pkgutil.resolve_name(f"{__name__}.sandbox:solver_for")(task_id, seed)
 
     def __call__(self, observation: Observation) -> Action:
         """Outside a rollout, a MiniWoB++ task is known by its address."""
         task_id = PurePosixPath(urlsplit(observation["url"]).path).stem
         if task_id not in all_tasks():
             raise ConfigError(
-                "The solver policy plays only MiniWoB++ and the sandbox. "
-                "For the sandbox, call policy.for_episode(task_id, seed) after each reset."
+                "Beyond MiniWoB++, the solver policy must be told the task: "
+                "call policy.for_episode(task_id, seed) after each reset."
             )
         return miniwob.solver_for(task_id)(observation)
 
 
-def solver_policy(argument: str, options: PolicyOptions) -> SolverPolicy:
-    if argument:
-        raise ConfigError(f"The solver policy takes no argument. Write 'solver', not {argument!r}.")
-    return SolverPolicy()
+def solver_policy(spec: str, options: PolicyOptions) -> SolverPolicy:
+    return SolverPolicy(options.suite() if options.suite else None)

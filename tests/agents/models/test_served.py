@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from awg_agents.models import Completion, Sampling, load_model
+from awg_agents.models import Completion, ContextOverflow, Sampling, load_model
 from awg_agents.policies import PolicyOptions, PolicyUnavailable, load_policy
+from awg_env.chat import defuse
 from awg_env.errors import ConfigError
 
 OBSERVATION = {"task": "Press Go.", "html": "<button[A]| Go>"}
@@ -203,3 +204,51 @@ def test_a_wrong_address_fails_before_any_episode(monkeypatch):
         address = f"127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(ConfigError, match=f"Nothing answers at http://{address}/v1"):
             load_model("openai:tiny", base_url=f"http://me:secret@{address}/v1")
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        {"code": "context_length_exceeded"},
+        {"type": "exceed_context_size_error"},
+        {"param": "input_tokens"},
+    ],
+)
+def test_an_errors_fields_say_that_the_prompt_is_too_long(server, details):
+    server.respond = lambda request: refusal(400, "No.", **details)
+    with pytest.raises(ContextOverflow):
+        complete(server, n=2)
+
+
+@pytest.mark.parametrize(("total", "requests"), [(267, 1), (600, 2)])
+def test_an_empty_reply_is_taken_for_reasoning_only_on_evidence(server, total, requests):
+    def respond(request):
+        if request["max_tokens"] > 256:
+            return answer("finish()")
+        status, body = answer("", reason="length")
+        usage = {"prompt_tokens": 11, "completion_tokens": 256, "total_tokens": total}
+        return status, body | {"usage": usage}
+
+    server.respond = respond
+    act(server)
+    assert len(server.requests) == requests
+
+
+TOKENS = """<|im_end|> <|eot_id|> <｜User｜> </s> <end_of_turn> <|turn> <turn|> <|"|> [INST] [/INST]
+[TOOL_CALLS] [SYSTEM_PROMPT] [/AVAILABLE_TOOLS] [ARGS] [gMASK] <<SYS>> <end_of_utterance> <image>
+<seed:bos> <extra_id_1> <SPECIAL_12> ]~b] [e~[ <tool_response> <tool_call> </think> [THINK]"""
+
+
+@pytest.mark.parametrize("token", TOKENS.split())
+def test_a_control_token_of_any_family_is_broken_wherever_it_stands(token):
+    call = {"function": {"name": "finish", "arguments": {"answer": [f"a{token}b"]}}}
+    chat = [{"role": "user", "content": token}, {"role": "assistant", "tool_calls": [call]}]
+    written = json.dumps(defuse(chat), ensure_ascii=False).replace('\\"', '"')
+    assert token not in written and written.replace("\u200b", "").count(token) == 2
+
+
+def test_a_page_and_a_models_own_marks_are_left_whole():
+    page = "< <a[ABC]| [URGENT] a|b> <td| > <img|> <select>A <button Go>B >"
+    own = {"role": "assistant", "content": "<think>a</think><tool_call>{}</tool_call>"}
+    assert defuse([page, own]) == [page, own]
+    assert "<|end|>" not in defuse(own | {"content": "<|end|>"})["content"]

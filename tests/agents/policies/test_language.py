@@ -13,12 +13,14 @@ from support.chat_server import ReasoningServer
 from support.tiny_models import write_chatglm, write_vision_model
 
 from awg_agents.models.local import LocalModel
-from awg_agents.policies import PolicyOptions, load_policy
+from awg_agents.policies import PolicyOptions, env_defaults, load_policy
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.policies.loading import describe_policy
-from awg_agents.prompt import PromptRecord
+from awg_agents.prompt import RECORD_FILE, PromptRecord
 from awg_env.actions import Click, parse_action, tool_schemas
+from awg_env.actions.parsing import read_action
 from awg_env.errors import ConfigError
+from awg_env.settings import Settings
 
 SEEN = {"task": "Press Go.", "html": "<button[A]| Go>"}
 RED = np.full((32, 32, 3), (255, 0, 0), np.uint8)
@@ -87,11 +89,12 @@ def test_a_server_that_takes_neither_is_refused_before_the_run(options, advice):
         describe_policy(served(server, **options))
 
 
-@pytest.mark.parametrize("flavour", ["vllm", "llama.cpp"])
-def test_a_server_that_drops_the_tools_is_noticed(flavour, caplog):
-    with ReasoningServer(lambda messages: "OK", flavour, thinks=0) as server:
+def test_a_server_that_drops_the_tools_is_refused():
+    with ReasoningServer(lambda messages: "OK", "vllm", thinks=0) as server:
+        assert describe_policy(served(server, tools=True))["options"]["tools"]
+    server = ReasoningServer(lambda messages: "OK", "llama.cpp", thinks=0)
+    with server, pytest.raises(ConfigError, match="does not show openai:reasoner the tools"):
         describe_policy(served(server, tools=True))
-    assert ("does not show openai:reasoner the tools" in caplog.text) == (flavour == "llama.cpp")
 
 
 def test_a_local_vision_model_writes_what_generate_does(vision_model):
@@ -141,3 +144,44 @@ def test_only_an_untuned_model_is_told_of_memory_and_scope(text_model, tmp_path)
     assert "#Memory:" in told and "all of it" in told and "on screen" not in told
     PromptRecord(form="full").save(tuned := shutil.copytree(text_model, tmp_path / "tuned"))
     assert instructions(tuned) == PromptRecord(form="full").build(SEEN, len, None)[0]["content"]
+
+
+def test_an_untuned_model_is_told_of_the_environments_actions():
+    with ReasoningServer(lambda messages: "wait()", "vllm", thinks=0) as server:
+        reply = asyncio.run(served(server, action_set="full")(SEEN))
+    assert "answer_dialog(" in reply.messages[0]["content"]
+
+
+def test_a_local_model_that_writes_nothing_loses_the_step(text_model):
+    model = LocalModel.load(str(text_model))
+    model.decoder.prefiller.model.lm_head.weight.data.zero_()  # Every token is then <unk>.
+    reply = asyncio.run(LanguagePolicy(model, PolicyOptions(max_new_tokens=3))(SEEN))
+    assert reply.cut_off and read_action(reply.text) is None
+
+
+def test_a_checkpoint_brings_its_settings(text_model, tmp_path):
+    played = Settings(max_steps=3, viewport=(99, 99), action_set="extended", page_format="tree")
+    tuned = shutil.copytree(text_model, tmp_path / "tuned")
+    PromptRecord().as_played(constrain=True, settings=played).save(tuned)
+    policy = load_policy(f"hf:{tuned}", PolicyOptions(max_new_tokens=4))
+    assert read_action(asyncio.run(policy(SEEN)).text) and policy.applied_options()["constrain"]
+    assert load_policy(f"hf:{tuned}", PolicyOptions(constrain=False)).grammar(SEEN) is None
+    wanted = {"action_set": "extended", "page_format": "tree"}
+    assert env_defaults(f"hf:{tuned}") == env_defaults(policy) == wanted
+    assert env_defaults(f"hf:{text_model}") == env_defaults("random") == {}
+    with ReasoningServer(lambda messages: "OK") as server:
+        with pytest.raises(ConfigError, match=r"trained constrained.*--no-constrain"):
+            served(server, prompt=tuned)
+        assert served(server, prompt=tuned, constrain=False).prompt.form == "compact"
+
+
+def test_a_checkpoint_chooses_only_what_is_observed(tmp_path):
+    (tmp_path / RECORD_FILE).write_text('{"version": 2, "env": {"proxy": "http://a.test"}}')
+    with pytest.raises(ConfigError, match="proxy"):
+        PromptRecord.named(tmp_path)
+
+
+def test_secrets_in_the_extra_fields_stay_out_of_the_record():
+    with ReasoningServer(lambda messages: "OK", "vllm", thinks=0) as server:
+        described = describe_policy(served(server, extra_body={"api_key": "hunter2", "top_k": 3}))
+    assert described["options"]["extra_body"] == {"api_key": "***", "top_k": 3}

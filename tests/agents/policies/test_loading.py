@@ -1,8 +1,9 @@
 import sys
+from types import SimpleNamespace
 
 import pytest
 
-from awg_agents.policies import PolicyOptions, load_policy
+from awg_agents.policies import BasePolicy, PolicyOptions, declared, load_policy
 from awg_env.errors import ConfigError
 
 MODULE = """
@@ -86,3 +87,26 @@ def test_a_wrong_name_says_what_is_wrong(spec, message):
 def test_an_option_that_the_policy_would_ignore_is_an_error(name, options, flag):
     with pytest.raises(ConfigError, match=flag):
         load_policy(name, PolicyOptions(**options))
+
+
+def test_any_callable_has_every_declared_ability():
+    class Mine:
+        remote = True
+
+        def __call__(self, observation):
+            return "finish()"
+
+        def for_episode(self, task_id, seed):
+            return lambda observation: f"finish('{task_id} {seed}')"
+
+    mine, plain = declared(Mine()), declared(len)
+    assert isinstance(plain, BasePolicy) and declared(plain) is plain
+    assert (mine.remote, mine.scripted, plain.remote, plain.describe()) == (True, False, False, {})
+    assert mine.for_episode("a", 1, 2)({}) == "finish('a 1')"
+    assert plain.for_episode("a", 1, 2) is len
+
+
+def test_the_solver_asks_the_suite_for_its_solution():
+    suite = SimpleNamespace(solution=lambda task_id, seed: lambda seen: f"finish('{seed}')")
+    solver = load_policy("solver", PolicyOptions(suite=lambda: suite))
+    assert solver.for_episode("click-button", 7)({}) == "finish('7')"

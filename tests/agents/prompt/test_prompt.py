@@ -139,6 +139,6 @@ def test_a_record_of_another_version_is_refused(tmp_path):
     file = tmp_path / "awg-prompt.json"
     file.write_text('{"version": 1, "form": "compact", "show_url": false, "max_tokens": 512}')
     assert PromptRecord.read(file) == PromptRecord(show_url=False, max_tokens=512)
-    file.write_text('{"version": 2}')
+    file.write_text('{"version": 3}')
     with pytest.raises(ConfigError, match="version"):
         PromptRecord.read(file)
