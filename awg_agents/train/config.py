@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -41,6 +42,8 @@ Names = Annotated[list[str], BeforeValidator(_listed)]
 StageName = Literal["sft", "dagger", "dpo", "rft", "rl"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 """In the order in which they run."""
+MODEL = "model"
+"""The folder of the model that a stage, a phase or a round ends with."""
 Schedule = Annotated[Literal["linear", "cosine", "constant"], AnyCase]
 
 
@@ -60,7 +63,7 @@ class Lora(Section):
 
 
 class Hardware(Section):
-    """Where to train. All but `fsdp` may change when a run resumes."""
+    """Where to train. All of it may change when a run resumes."""
 
     device: Annotated[Literal["auto", "cpu", "cuda", "mps"], AnyCase] = "auto"
     precision: Annotated[Literal["auto", "fp32", "bf16", "fp16"], AnyCase] = "auto"
@@ -69,7 +72,7 @@ class Hardware(Section):
     fsdp: bool = False
     activation_checkpointing: bool = False
     save_steps: PositiveInt = 100
-    """A killed run loses at most this many updates."""
+    """The updates between checkpoints. One is also taken after half an hour."""
 
 
 class Optimisation(Section):
@@ -84,6 +87,15 @@ class Optimisation(Section):
     """The share of the updates over which the learning rate rises."""
     weight_decay: float = Field(default=0.0, ge=0)
     adam_beta2: float = Field(default=0.999, gt=0, lt=1)
+
+    def rate_at(self, position: int, length: int) -> float:
+        """The learning rate after `position` of the stage's `length` updates, or tokens."""
+        # Rounded down, since the first update of a warm-up has a rate of 0.
+        if position < (warmup := int(self.warmup * length)):
+            return self.learning_rate * position / warmup
+        done = (position - warmup) / (length - warmup)
+        shapes = {"constant": 1, "linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2}
+        return self.learning_rate * shapes[self.schedule]
 
 
 class Phase(Section):
@@ -282,11 +294,12 @@ class TrainConfig(Section):
         model: A checkpoint's folder or a hub id.
         out: The folder in which each stage gets its own.
         seed: Decides the order of the data, and every random draw.
-        prompt: The prompt's settings, which are saved with the model.
+        prompt: The prompt's settings, which are saved with the model. Those left out are the
+            starting checkpoint's.
         intents: Teach the comment that precedes an action, where the data has one.
         lora: Train an adapter. Full fine-tuning if left out.
         hardware: Where to train.
-        report_to: Where the metrics go, as transformers names it: `tensorboard`, `wandb` and so on.
+        report_to: Where the metrics go, as accelerate names it: `tensorboard`, `wandb` and so on.
         sft: Curriculum SFT. A stage that is left out does not run.
         dagger: Imitation of an expert on the states that the model reaches.
         dpo: Self-sampling DPO.
@@ -308,6 +321,12 @@ class TrainConfig(Section):
     dpo: Dpo | None = None
     rft: Rft | None = None
     rl: Rl | None = None
+
+    def data_of(self, stage: Optimisation | None) -> list[Path]:
+        """The files of examples that a stage reads: its own, or else SFT's."""
+        if not isinstance(stage, Sft | Dpo):
+            return []
+        return stage.data or (self.sft.data if self.sft else [])
 
     @model_validator(mode="before")
     @classmethod
@@ -348,7 +367,7 @@ class TrainConfig(Section):
                     f"micro_batch_size ({stage.micro_batch_size}) times hardware.processes "
                     f"({self.hardware.processes})"
                 )
-        if self.dpo and not self.dpo.data and not self.sft:
+        if self.dpo and not self.data_of(self.dpo):
             raise ValueError("dpo.data is missing, and there is no sft.data to take its place")
         if self.hardware.fsdp and self.hardware.processes < 2:
             raise ValueError("hardware.fsdp shards a model, so set hardware.processes to 2 or more")

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from awg_agents.data import Example
 from awg_agents.data.demos import example_of_step, origin_of
@@ -19,7 +19,7 @@ from awg_agents.support import concurrency
 from awg_agents.support.storage import AppendLog
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import Dagger, TrainConfig
-from awg_agents.train.engine.rounds import Played, train_in_rounds
+from awg_agents.train.rounds import Played, train_in_rounds
 from awg_agents.trajectory import Episode
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action
@@ -30,7 +30,7 @@ Labels = list[str | None]
 """The expert's reply at each step of an episode, or None where it had no action."""
 
 
-def run(config: TrainConfig, settings: Dagger, start: str, folder: Path) -> None:
+def run(config: TrainConfig, settings: Dagger, start: str, folder: Path) -> dict[str, Any]:
     """Train in rounds, each on the labelled states of all rounds so far, the newest first."""
     action_set = settings.environment().make().settings.action_set
     options = replace(settings.expert_options, action_set=action_set)
@@ -47,7 +47,7 @@ def run(config: TrainConfig, settings: Dagger, start: str, folder: Path) -> None
         ]
         return keep_corrections(labelled, caps, settings.agreed, origin, settings.expert)
 
-    train_in_rounds(config, settings, start, folder, choose)
+    return train_in_rounds(config, settings, start, folder, choose)
 
 
 def _label(

@@ -7,20 +7,22 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+from typing import Any
+
+import torch
 
 from awg_agents.data import Example
 from awg_agents.support import concurrency
 from awg_agents.support.storage import AppendLog, write_json, write_lines
 from awg_agents.support.terminal import progress
-from awg_agents.train.config import Dpo, TrainConfig
-from awg_agents.train.engine.curriculum import arrange, episodes_by_task, training_examples
-from awg_agents.train.engine.encoding import ExampleEncoder, Item
-from awg_agents.train.engine.fitting import fit
-from awg_agents.train.engine.folder import MODEL, STATISTICS, data_files
-from awg_agents.train.engine.loading import release_memory, score
-from awg_agents.train.engine.reporting import counted, say
+from awg_agents.train.config import MODEL, Dpo, TrainConfig
+from awg_agents.train.curriculum import ExampleEncoder, arrange, episodes_by_task, training_examples
+from awg_agents.train.fitting import counted, fit, say, score
+from awg_agents.train.learner import Metrics
+from awg_agents.train.packing import Item, Scores, batched
 from awg_agents.train.sampler import Sampler
 from awg_env.actions import Action
 from awg_env.actions.definitions import WIDEST_SET
@@ -34,10 +36,10 @@ _COUNTS = (
 )
 
 
-def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> None:
+def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> dict[str, Any]:
     """Sample replies to each step, pair the wrong ones with the right one, and train."""
     encoder = ExampleEncoder(config, start)
-    examples = training_examples(data_files(config, "dpo"))
+    examples = training_examples(config.data_of(settings))
     usable = filter(encoder.encode, _steps(examples, config.seed))
     steps = list(islice(usable, settings.candidates or settings.steps))
     if not steps:
@@ -46,7 +48,6 @@ def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> None:
         chances = _chances(config, settings, start, steps, encoder, folder / "chances.json")
         steps = least_sure(steps, chances)[: settings.steps]
     replies = _sample(Sampler(config, settings, start), settings, steps, folder / "samples.jsonl")
-    release_memory()
 
     counts = Counter(dict.fromkeys(_COUNTS, 0))
     contested = [
@@ -62,8 +63,35 @@ def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> None:
     items = arrange(
         [[item] for item in items], settings.micro_batch_size, settings.epochs, config.seed
     )
-    report = fit(config, settings, start, items, folder=folder, out=folder / MODEL)
-    write_json(folder / STATISTICS, {**counts, "dropped": dict(encoder.dropped), **report})
+    loss = partial(dpo_loss, beta=settings.beta, sft_weight=settings.sft_weight)
+    report = fit(config, settings, start, items, folder=folder, out=folder / MODEL, loss=loss)
+    return {**counts, "dropped": dict(encoder.dropped), **report}
+
+
+def dpo_loss(
+    scores: Scores, items: Sequence[Item], update: Sequence[Item], beta: float, sft_weight: float
+) -> tuple[torch.Tensor, Metrics]:
+    """DPO's mean over pairs, on summed log-probabilities, plus the weighted SFT loss per token."""
+    chosen: list[int] = []
+    rejected: list[int] = []
+    first = 0
+    for item in items:
+        chosen += [first] * (len(item.answers) - 1)
+        rejected += range(first + 1, first + len(item.answers))
+        first += len(item.answers)
+    pairs = sum(len(item.answers) - 1 for item in update)
+    chosen_tokens = sum(len(item.answers[0]) * (len(item.answers) - 1) for item in update)
+    reference = scores.log_probs.new_tensor([value for item in items for value in item.reference])
+    rewards = beta * (scores.log_probs - reference)
+    margins = rewards[chosen] - rewards[rejected]
+    preference = -torch.nn.functional.logsigmoid(margins).sum() / pairs
+    imitation = -scores.log_probs[chosen].sum() / chosen_tokens
+    return preference + sft_weight * imitation, {
+        "dpo_loss": preference,
+        "sft_loss": imitation,
+        "margin": margins.sum() / pairs,
+        "pairs_won": (margins > 0).sum() / pairs,
+    }
 
 
 def _steps(examples: Iterable[Example], seed: int) -> Iterator[Example]:
@@ -92,8 +120,7 @@ def _chances(
             answer, length = whole.answers[0], len(bare.answers[0])
             items.append(Item([*whole.prompt, *answer[:-length]], [answer[-length:]]))
         size = settings.micro_batch_size
-        batches = [items[first : first + size] for first in range(0, len(items), size)]
-        scores = score(config, start, batches, size, "Finding unsure steps")
+        scores = score(config, start, batched(items, size), size, "Finding unsure steps")
         write_json(file, {"chances": [math.exp(value) for each in scores for value, _ in each]})
     return list(read_json(file)["chances"])
 

@@ -6,17 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from awg_agents.data import Example
 from awg_agents.data.demos import examples_from_episode
 from awg_agents.data.identity import fingerprint
 from awg_agents.train.config import Rft, TrainConfig
-from awg_agents.train.engine.rounds import Played, train_in_rounds
+from awg_agents.train.rounds import Played, train_in_rounds
 from awg_agents.trajectory import Episode
 from awg_env.observation.history import futile_repeats, parse_history
 
 
-def run(config: TrainConfig, settings: Rft, start: str, folder: Path) -> None:
+def run(config: TrainConfig, settings: Rft, start: str, folder: Path) -> dict[str, Any]:
     """In each round, play with the latest model, and train on the successes of all rounds."""
 
     def choose(played: list[Played], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
@@ -27,7 +28,7 @@ def run(config: TrainConfig, settings: Rft, start: str, folder: Path) -> None:
             episodes = shortest_first(episode for each in rounds for episode in each)
         return keep_successes(episodes, caps, "rft")
 
-    train_in_rounds(config, settings, start, folder, choose)
+    return train_in_rounds(config, settings, start, folder, choose)
 
 
 def shortest_first(episodes: Iterable[Episode]) -> list[Episode]:

@@ -9,37 +9,33 @@ from __future__ import annotations
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
 import torch
-from datasets import Dataset
-from trl.trainer.utils import disable_dropout_in_model
 
 from awg_agents.data.identity import state_of
 from awg_agents.rollout import Job
-from awg_agents.support.storage import write_json
-from awg_agents.train.config import Rl, TrainConfig
-from awg_agents.train.engine import worker
-from awg_agents.train.engine.actors import Actors
-from awg_agents.train.engine.curriculum import LEAST_WEIGHT
-from awg_agents.train.engine.encoding import Item
-from awg_agents.train.engine.fitting import run_job
-from awg_agents.train.engine.folder import MODEL, STATISTICS
-from awg_agents.train.engine.loading import load_frozen
-from awg_agents.train.engine.packing import Scorer, token_cost
-from awg_agents.train.engine.playing import success_by_task, tokens_played
-from awg_agents.train.engine.reporting import say
-from awg_agents.train.engine.trainer import AnswerTrainer
+from awg_agents.train.config import MODEL, Rl, TrainConfig
+from awg_agents.train.curriculum import LEAST_WEIGHT
+from awg_agents.train.fitting import learn, load_frozen, say
+from awg_agents.train.learner import LOG, Learner, Metrics
+from awg_agents.train.packing import Item, Scorer, batched, token_cost
+from awg_agents.train.sampler import Actors, success_by_task, tokens_played
 from awg_agents.trajectory import Episode, Step
 from awg_env.errors import ConfigError
+from awg_env.files import read_json
 
 Group = list[Episode]
 Log = Sequence[dict[str, Any]]
 _UPTAKE = 0.5  # The weight of a task's latest round in its running means.
+# Both are shares of the rewards' scale. One success in 16 tries has a spread of about a quarter.
+_ROUNDING = 1e-6
+_LEAST_SPREAD = 0.25
 
 
 class Sample(NamedTuple):
@@ -51,16 +47,77 @@ class Sample(NamedTuple):
         return Item(self.step.prompt_ids, [self.step.completion_ids])
 
 
-def run(config: TrainConfig, settings: Rl, start: str, folder: Path) -> None:
-    """Start the training processes, each of which runs a `GrpoTrainer`."""
+Update = Sequence[list[Sample]]
+"""The samples of the groups that one step of the optimiser learns from."""
+
+
+def run(config: TrainConfig, rl: Rl, start: str, folder: Path) -> dict[str, Any]:
+    """Run `train` in each training process, and return the stage's statistics."""
     if config.hardware.fsdp:
         raise ConfigError("rl cannot shard the model. Run this stage with hardware.fsdp=false.")
-    settings.environment()
-    log = run_job(worker.Job.of(config, settings, start, folder=folder, out=folder / MODEL))
-    rounds = _entries(log["log"], "round")
-    totals = {"tokens": rounds[-1]["tokens"], "updates": log["updates"], "seconds": log["seconds"]}
-    evaluations = _entries(log["log"], "eval_success")
-    write_json(folder / STATISTICS, {**totals, "evaluations": evaluations, "rounds": rounds})
+    rl.environment()
+    loop = partial(train, config, rl, start, folder)
+    totals = learn(config, rl, start, folder, folder / MODEL, loop)
+    log = read_json(folder / LOG)["log"]
+    rounds = [entry for entry in log if "round" in entry]
+    evaluations = [entry for entry in log if "eval_success" in entry]
+    return {"tokens": rounds[-1]["tokens"], **totals, "evaluations": evaluations, "rounds": rounds}
+
+
+def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learner) -> None:
+    """The whole algorithm. Every process sees all episodes, and takes its share of each update."""
+    for layer in learner.model.modules():
+        if isinstance(layer, torch.nn.Dropout):
+            layer.p = 0  # Sampling has none.
+    reference = load_frozen(start, config.hardware, learner.device) if rl.kl else None
+    rounds, evaluated = learner.state.get("rounds", []), learner.state.get("evaluated", -1)
+    spent = rounds[-1]["tokens"] if rounds else 0
+    _say(learner, f"resuming after round {len(rounds)}" if rounds else "starting")
+    with closing(Actors(config, rl, start, folder, learner)) as actors:
+        loss = _Loss(rl, learner, actors, reference)
+        while True:
+            if rl.eval_episodes and evaluated < (part := spent * rl.evaluations // rl.tokens):
+                evaluated = part
+                _evaluate(rl, learner, actors, spent)
+            if spent >= rl.tokens:
+                return
+
+            # Play.
+            rng = random.Random(f"{config.seed} {len(rounds)}")
+            tasks = choose_tasks(actors.tasks, rounds, rl.groups, rng)
+            problems = enumerate(tasks, rl.first_trained_seed + len(rounds) * rl.groups)
+            jobs = [Job(t, seed, attempt=n) for seed, t in problems for n in range(rl.group_size)]
+            episodes = actors.play(jobs)
+
+            # Score.
+            tries = batched(episodes, rl.group_size)
+            groups = [
+                [episode for episode in each if episode.success is not None] for each in tries
+            ]
+            judged = [advantages(group, rl.discount, rl.step_weight) for group in groups]
+            mixed = [samples for samples in judged if samples]
+
+            # Update.
+            passes = (rng.sample(mixed, len(mixed)) for _ in range(rl.epochs))
+            updates = [update for order in passes for update in batched(order, rl.batch_size)]
+            cost = tokens_played(episodes) + sum(map(loss.cost, updates))
+            rate = rl.rate_at((spent + min(spent + cost, rl.tokens)) // 2, rl.tokens)
+            for update in updates:
+                learner.update(loss.micro_batches(update), partial(loss, update), rate)
+            spent += cost
+
+            # Save.
+            counts = {"round": len(rounds) + 1, "tokens": spent, "episodes": len(episodes)}
+            rounds.append(counts | _round_metrics(groups, judged, bool(rl.id_temperature)))
+            learner.record(rounds[-1])
+            unscored = len(episodes) - rounds[-1]["scored"]
+            _say(
+                learner,
+                f"round {len(rounds)}: {spent:,} of {rl.tokens:,} tokens, "
+                f"{rounds[-1]['success']:.0%} solved, {len(mixed)} of {rl.groups} groups mixed"
+                + (f", {unscored} unscored" if unscored else ""),
+            )
+            learner.checkpoint_if_due(rounds=rounds, evaluated=evaluated)
 
 
 def choose_tasks(tasks: Sequence[str], rounds: Log, count: int, rng: random.Random) -> list[str]:
@@ -83,9 +140,12 @@ def advantages(group: Group, discount: float, step_weight: float) -> list[Sample
 
     A step's advantage is its episode's reward against the group's mean, plus its discounted return
     against the mean of the steps from the same state, both in standard deviations of the rewards.
+    That deviation has a floor, or a trifle such as a step penalty would count as much as success.
     """
     rewards = [episode.reward for episode in group]
-    if len(set(rewards)) < 2:
+    paid = [step.reward for episode in group for step in episode.steps]
+    scale = max([1.0, *map(abs, rewards + paid)])
+    if not group or max(rewards) - min(rewards) <= _ROUNDING * scale:
         return []
     steps: list[tuple[Step, float, float, str]] = []
     returns: defaultdict[str, list[float]] = defaultdict(list)
@@ -95,7 +155,7 @@ def advantages(group: Group, discount: float, step_weight: float) -> list[Sample
             to_come, state = step.reward + discount * to_come, state_of(step.observation)
             returns[state].append(to_come)
             steps.append((step, episode.reward, to_come, state))
-    mean, spread = fmean(rewards), pstdev(rewards)
+    mean, spread = fmean(rewards), max(pstdev(rewards), _LEAST_SPREAD * scale)
     return [
         Sample(step, (reward - mean + step_weight * (to_come - fmean(returns[state]))) / spread)
         for step, reward, to_come, state in steps
@@ -120,7 +180,7 @@ def policy_loss(
     kl: float = 0.0,
     reference: torch.Tensor | None = None,
     tapered: bool = False,
-) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
+) -> tuple[torch.Tensor, Metrics]:
     """PPO's loss or TOPR's, and metrics, summed over tokens. Each tensor has one entry a token.
 
     Nothing is divided by an episode's length, which would make long failures cheap.
@@ -140,146 +200,48 @@ def policy_loss(
     return kl * divergence - gain.sum(), metrics | {"kl": divergence}
 
 
-class GrpoTrainer(AnswerTrainer):
-    """trl's trainer, with `updates` in the place of a dataset.
+class _Loss:
+    """`policy_loss` on an update's groups, as the mean over their tries."""
 
-    All that the rounds must remember is in the trainer's log, which its checkpoints hold. Every
-    process sees all of a round's episodes, and takes its share of each update's micro-batches.
-    """
+    def __init__(self, rl: Rl, learner: Learner, actors: Actors, reference: Any) -> None:
+        self._rl, self._learner, self._actors = rl, learner, actors
+        self._reference = reference and partial(Scorer(reference).logits, reference)
 
-    def __init__(self, model: Any, job: worker.Job, **arguments: Any) -> None:
-        assert job.rl
-        disable_dropout_in_model(model)  # The sampler has none.
-        unread = Dataset.from_dict({"prompt": [[0]]}).to_iterable_dataset()
-        super().__init__(model, None, train_dataset=unread, **arguments)
-        self._rl = job.rl
-        self._actors = Actors(job, job.rl, self)
-        self._reference = None
-        if job.rl.kl:
-            self._reference = load_frozen(job.start, job.hardware, self.args.device)
-            self._reference_scorer = Scorer(self._reference)
-        self._stream = self.updates()
-
-    def updates(self) -> Iterator[list[list[Sample]]]:
-        """The whole algorithm. The trainer takes an optimiser step on each list of groups."""
-        rl, rounds = self._rl, _entries(self.state.log_history, "round")
-        spent, saved = rounds[-1]["tokens"] if rounds else 0, self.state.global_step
-        self._say(f"resuming after round {len(rounds)}" if rounds else "starting")
-        while spent < rl.tokens:
-            self._evaluate_if_due(spent)
-            rng = random.Random(f"{self.args.seed} {len(rounds)}")
-            tasks = choose_tasks(self._actors.tasks, rounds, rl.groups, rng)
-            first_seed = rl.first_trained_seed + len(rounds) * rl.groups
-            problems = list(enumerate(tasks, first_seed))
-            tries = range(rl.group_size)
-            episodes = self._actors.play([Job(t, s, attempt=n) for s, t in problems for n in tries])
-
-            scored = [episode for episode in episodes if episode.success is not None]
-            groups = [[e for e in scored if e.seed == seed] for seed, _ in problems]
-            judged = [advantages(group, rl.discount, rl.step_weight) for group in groups]
-            mixed = [samples for samples in judged if samples]
-            updates = [
-                shuffled[first : first + rl.batch_size]
-                for shuffled in (rng.sample(mixed, len(mixed)) for _ in range(rl.epochs))
-                for first in range(0, len(mixed), rl.batch_size)
-            ]
-
-            batches = [batch for update in updates for batch in self._micro_batches(update)]
-            cost = tokens_played(episodes) + sum(token_cost([s.item for s in b]) for b in batches)
-            self._position, spent = min(spent + cost // 2, rl.tokens), spent + cost
-            counts = {"round": len(rounds) + 1, "tokens": spent, "episodes": len(episodes)}
-            rounds.append(counts | _round_metrics(groups, judged, bool(rl.id_temperature)))
-            self.log(dict(rounds[-1]))
-            self._say(
-                f"round {len(rounds)}: {spent:,} of {rl.tokens:,} tokens, "
-                f"{rounds[-1]['success']:.0%} solved, {len(mixed)} of {rl.groups} groups mixed"
-                + (f", {len(episodes) - len(scored)} unscored" if scored != episodes else "")
-            )
-            for left, update in zip(reversed(range(len(updates))), updates, strict=True):
-                # A checkpoint holds no episodes, so it is taken only when a round's are used up.
-                self._save_next = not left and (
-                    self.state.global_step + 1 - saved >= self.args.save_steps
-                )
-                saved = self.state.global_step + 1 if self._save_next else saved
-                yield update
-        self._evaluate_if_due(spent)
-
-    def _evaluate_if_due(self, spent: int) -> None:
-        rl, done = self._rl, _entries(self.state.log_history, "eval_success")
-        parts_done = [entry["eval_tokens"] * rl.evaluations // rl.tokens for entry in done]
-        if not rl.eval_episodes or spent * rl.evaluations // rl.tokens in parts_done:
-            return
-        seeds = range(rl.first_seed, rl.first_trained_seed)
-        jobs = [Job(task, seed) for task in self._actors.tasks for seed in seeds]
-        scored = [episode for episode in self._actors.play(jobs) if episode.success is not None]
-        rates = success_by_task(scored)
-        metrics = {"tokens": spent, "scored": len(scored), "success": fmean(rates.values())}
-        metrics |= {f"success/{task}": rate for task, rate in rates.items()}
-        self.log({f"eval_{name}": value for name, value in metrics.items()})
-        self._say(f"held out: {metrics['success']:.1%} solved, {len(scored)} of {len(jobs)} scored")
-
-    def _micro_batches(self, update: list[list[Sample]]) -> list[list[Sample]]:
+    def micro_batches(self, update: Update) -> list[Sequence[Sample]]:
         """Sorted by their tokens, so that steps with a common prefix go together."""
         samples = sorted((s for group in update for s in group), key=lambda s: s.step.prompt_ids)
-        size = self._rl.micro_batch_size
-        return [samples[first : first + size] for first in range(0, len(samples), size)]
+        return batched(samples, self._rl.micro_batch_size)
 
-    def training_step(self, model: Any, inputs: dict[str, Any], *_: Any) -> torch.Tensor:
-        """Accumulate the gradient of one update: the mean over its episodes."""
-        update, processes = inputs["groups"], self.accelerator.num_processes
-        batches = self._micro_batches(update)
-        tokens = sum(len(sample.step.completion_ids) for batch in batches for sample in batch)
-        episodes = self._rl.group_size * len(update)
-        total = torch.zeros((), device=self.args.device)
-        model.train()
-        for first in range(0, len(batches), processes):
-            index, last = first + self.accelerator.process_index, first + processes >= len(batches)
-            # A process that has no micro-batch left must still take part, with a weight of 0.
-            weight, batch = (1, batches[index]) if index < len(batches) else (0, batches[0][:1])
-            with nullcontext() if last else self.accelerator.no_sync(model):
-                loss, metrics = self._loss(model, batch)
-                # Gradients are averaged over the processes, and each holds only its share.
-                loss = weight * loss * processes / episodes
-                self.accelerator.backward(loss)
-            total += loss.detach()
-            for name, value in metrics.items():
-                self._sums[name] += weight * value.detach() / tokens
-        self._updates += 1
-        for settings in self.optimizer.param_groups:
-            factor = self.lr_scheduler.lr_lambdas[0](self._position)
-            settings["lr"] = self._rl.learning_rate * factor
-        self.control.should_save = self._save_next
-        return total
+    def cost(self, update: Update) -> int:
+        return sum(token_cost([s.item for s in batch]) for batch in self.micro_batches(update))
 
-    def _loss(self, model: Any, batch: list[Sample]) -> tuple[torch.Tensor, dict[str, Any]]:
-        rl, device, items = self._rl, self.args.device, [sample.item for sample in batch]
+    def __call__(self, update: Update, batch: Sequence[Sample]) -> tuple[torch.Tensor, Metrics]:
+        rl, learner, device = self._rl, self._learner, self._learner.device
+        items = [sample.item for sample in batch]
         tokens = torch.tensor([t for s in batch for t in s.step.completion_ids], device=device)
         sampled = torch.tensor([p for s in batch for p in s.step.logprobs], device=device)
         advantage = sampled.new_tensor([s.advantage for s in batch for _ in s.step.logprobs])
-        logits = self._scorer.logits(model, items, device)
+        logits = learner.scorer.logits(learner.parallel, items, device)
         allowed = self._actors.allowed([sample.step for sample in batch], logits)
-        new, reference = token_log_probs(logits, tokens, rl.temperature, allowed), None
+        new, start = token_log_probs(logits, tokens, rl.temperature, allowed), None
         if self._reference:
-            with torch.no_grad(), self.accelerator.autocast():
-                logits = self._reference_scorer.logits(self._reference, items, device)
-            reference = token_log_probs(logits, tokens, rl.temperature, allowed)
-        return policy_loss(new, sampled, advantage, rl.clip, rl.kl, reference, rl.loss == "topr")
+            with torch.no_grad():
+                logits = self._reference(items, device)
+            start = token_log_probs(logits, tokens, rl.temperature, allowed)
+        loss, sums = policy_loss(new, sampled, advantage, rl.clip, rl.kl, start, rl.loss == "topr")
+        written = sum(len(sample.step.completion_ids) for group in update for sample in group)
+        return loss / (rl.group_size * len(update)), {k: v / written for k, v in sums.items()}
 
-    def train(self, *arguments: Any, **options: Any) -> Any:
-        with closing(self._actors):
-            return super().train(*arguments, **options)
 
-    def get_batch_samples(self, *_: Any, **__: Any) -> tuple[list[Any], None]:
-        update = next(self._stream, None)
-        self.control.should_training_stop = update is None
-        return [{"groups": update}] if update else [], None
-
-    def _get_learning_rate(self) -> float:
-        return float(self.optimizer.param_groups[0]["lr"])
-
-    def _say(self, text: str) -> None:
-        if self.is_world_process_zero():
-            say(f"rl: {text}")
+def _evaluate(rl: Rl, learner: Learner, actors: Actors, spent: int) -> None:
+    seeds = range(rl.first_seed, rl.first_trained_seed)
+    jobs = [Job(task, seed) for task in actors.tasks for seed in seeds]
+    scored = [episode for episode in actors.play(jobs) if episode.success is not None]
+    rates = success_by_task(scored)
+    metrics = {"tokens": spent, "scored": len(scored), "success": fmean(rates.values())}
+    metrics |= {f"success/{task}": rate for task, rate in rates.items()}
+    learner.record({f"eval_{name}": value for name, value in metrics.items()})
+    _say(learner, f"held out: {metrics['success']:.1%} solved, {len(scored)} of {len(jobs)} scored")
 
 
 def _round_metrics(
@@ -302,5 +264,6 @@ def _round_metrics(
     }
 
 
-def _entries(log: Log, key: str) -> list[dict[str, Any]]:
-    return [entry for entry in log if key in entry]
+def _say(learner: Learner, text: str) -> None:
+    if learner.is_main:
+        say(f"rl: {text}")

@@ -1,19 +1,40 @@
-"""The model under training as a policy, run here or by a server.
-
-The runs of rejection sampling record this module's name, and would not resume under another.
-"""
+"""The model under training as a policy: from a checkpoint, on a server, or as it learns."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import os
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-from awg_agents.models import load_model
+import httpx
+import torch
+
+from awg_agents.models import LanguageModel, load_model
+from awg_agents.models.grammar import ActionGrammar
+from awg_agents.models.local import LocalModel
+from awg_agents.models.prefill import shared_length
 from awg_agents.policies.base import PolicyOptions, Reply
 from awg_agents.policies.language import LanguagePolicy
-from awg_agents.train.config import Playing, SelfSampling, TrainConfig
+from awg_agents.rollout import Job, Rollout
+from awg_agents.support.storage import write_lines
+from awg_agents.train.config import Playing, Rl, SelfSampling, Server, TrainConfig
+from awg_agents.train.learner import CHECKPOINTS, Learner
+from awg_agents.train.packing import without_peft
+from awg_agents.trajectory import Episode, Step
+from awg_env.errors import AwgError, ConfigError
+from awg_env.urls import without_credentials
+
+_VERSION = "version.txt"
+_LOAD_SECONDS = 600
+_LOADING = threading.Lock()
 
 
 @dataclass
@@ -22,7 +43,8 @@ class Sampler:
 
     config: TrainConfig
     settings: SelfSampling
-    source: str
+    source: str | LanguageModel
+    """A checkpoint, its name on the stage's server, or a model that is loaded already."""
     action_set: str | None = None
     """The environment's, if it plays in one."""
     logprobs: bool = False
@@ -30,20 +52,18 @@ class Sampler:
 
     @cached_property
     def policy(self) -> LanguagePolicy:
-        settings, server = self.settings, self.settings.server
-        model = load_model(
-            f"openai:{server.model or self.source}" if server else f"hf:{self.source}",
-            base_url=server.base_url if server else None,
-            device=None if server else self.config.hardware.device,
-            concurrency=settings.concurrency,
-        )
-        options = PolicyOptions(
-            temperature=settings.temperature,
-            max_new_tokens=settings.max_new_tokens,
-            action_set=self.action_set or self.config.prompt.action_set,
-            constrain=isinstance(settings, Playing) and settings.constrain,
-            logprobs=self.logprobs,
-        )
+        settings, model, server = self.settings, self.source, self.settings.server
+        # A stage's keys that are named like a policy's options are those options.
+        given = settings.model_dump(include={option.name for option in fields(PolicyOptions)})
+        given["action_set"] = self.action_set or self.config.prompt.action_set
+        options = PolicyOptions(**{"constrain": False, **given}, logprobs=self.logprobs)
+        if isinstance(model, str):
+            model = load_model(
+                f"openai:{server.model or model}" if server else f"hf:{model}",
+                base_url=server.base_url if server else None,
+                device=None if server else self.config.hardware.device,
+                concurrency=options.concurrency,
+            )
         for_ids = settings.id_temperature if isinstance(settings, Playing) else None
         return LanguagePolicy(
             model, options, self.config.seed, self.config.prompt, id_temperature=for_ids
@@ -57,4 +77,162 @@ class Sampler:
 
     def describe(self) -> dict[str, Any]:
         """The same wherever the model runs, so that a round may resume on a server."""
-        return {"prompt": self.policy.trained_on and self.policy.trained_on.model_dump()}
+        return {"prompt": self.config.prompt.model_dump()}
+
+
+@dataclass
+class _LatestPolicy:
+    """Samples with the newest weights, and plays the held-out seeds greedily."""
+
+    sampler: Sampler
+    settings: Rl
+    watched: Path | None = None
+    """A file that changes whenever the sampler's folder has new weights."""
+    version: str = ""
+
+    def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> LanguagePolicy:
+        with _LOADING:
+            if self.watched and (version := self.watched.read_text()) != self.version:
+                self.sampler, self.version = replace(self.sampler), version
+            policy = self.sampler.for_episode(task_id, seed, attempt)
+        if seed >= self.settings.first_trained_seed:
+            return replace(policy, id_temperature=self.settings.id_temperature_of(attempt))
+        return replace(policy, options=replace(policy.options, temperature=0.0, logprobs=False))
+
+    async def __call__(self, observation: Mapping[str, Any]) -> Reply:
+        return await self.sampler(observation)
+
+
+class Actors:
+    """Plays with a learner's present weights. Every process must call `play` with every job.
+
+    A training process samples with the very model that it trains. Worker processes and a server
+    read its weights from a folder, which is written before each round.
+    """
+
+    def __init__(
+        self, config: TrainConfig, settings: Rl, start: str, folder: Path, learner: Learner
+    ) -> None:
+        env = settings.environment()
+        self._settings, self._learner, self._suite = settings, learner, env.suite()
+        self._action_set, self._adapter = env.make().settings.action_set, config.lora is not None
+        self.tasks = list(dict.fromkeys(self._suite.task_ids))
+        self._folder = (folder / CHECKPOINTS / "current").resolve()
+        self._published: int | None = None
+        in_workers = bool(settings.ray) or (settings.env_processes or 1) > 1
+        self._here = not (settings.server or in_workers)
+        # Tasks that share a site must go through one schedule.
+        alone = not self._here or any(map(self._suite.locks, self.tasks))
+        self._players = 1 if alone else learner.processes
+
+        with learner.scorer.set_aside():
+            model = without_peft(learner.model.eval())
+            self._local = LocalModel(model, learner.tokenizer, batch_size=settings.concurrency)
+        elsewhere = start if settings.server and not self._adapter else str(self._folder)
+        source = self._local if self._here else elsewhere
+        sampler = Sampler(config, settings, source, self._action_set, logprobs=True)
+        watched = self._folder / _VERSION if in_workers and not settings.server else None
+        policy = _LatestPolicy(sampler, settings, watched)
+        self._rollout = Rollout(env, policy, execution=settings.execution())
+
+    def play(self, jobs: Sequence[Job]) -> list[Episode]:
+        """The episodes of all processes, in the order of their jobs."""
+        learner, episodes = self._learner, []
+        if learner.rank < self._players:
+            self._publish()
+            # The tries at one problem stay together, since they share their prompts.
+            problems = list(dict.fromkeys(j.key[:2] for j in jobs))[learner.rank :: self._players]
+            restore = self._suite.can_restore
+            own = [replace(job, restore=restore) for job in jobs if job.key[:2] in problems]
+            learner.model.eval()
+            with learner.scorer.set_aside():
+                episodes = list(self._rollout.play(own))
+            self._local.decoder.prefiller.forget()
+        by_key = {episode.key: episode for share in learner.gather(episodes) for episode in share}
+        episodes = [by_key[job.key] for job in jobs]
+        if not any(episode.steps and episode.success is not None for episode in episodes):
+            raise AwgError(
+                f"None of {len(jobs)} episodes could be played and scored: {episodes[0].detail}\n"
+                "Once that is mended, the same command resumes."
+            )
+        first_trained = self._settings.first_trained_seed
+        steps = (step for e in episodes if e.seed >= first_trained for step in e.steps)
+        if not all(step.prompt_ids and step.completion_ids and step.logprobs for step in steps):
+            raise ConfigError(
+                "rl trains on the tokens that were sampled, and this server does not return them. "
+                "Use vLLM, which does for `return_token_ids`, or leave out rl.server."
+            )
+        return episodes
+
+    def allowed(self, steps: Sequence[Step], logits: torch.Tensor) -> torch.Tensor | None:
+        """For each row of the steps' logits, the tokens that constrained decoding chose among."""
+        if not self._settings.constrain:
+            return None
+        rows, masks = [], self._local.decoder.masks
+        for step in steps:
+            seen = step.observation
+            grammar = ActionGrammar(seen["html"], self._action_set, seen.get("history", ""))
+            rows.append(masks.along(grammar, step.completion_ids, logits.shape[-1]))
+        return torch.cat(rows).to(logits.device)
+
+    def close(self) -> None:
+        self._rollout.close()
+
+    def _publish(self) -> None:
+        if self._here or self._published == self._learner.updates:
+            return
+        self._published = self._learner.updates
+        shutil.rmtree(self._folder, ignore_errors=True)
+        self._learner.save(self._folder)
+        write_lines(self._folder / _VERSION, [str(self._published)])
+        if self._settings.server:
+            send_weights(self._settings.server, self._folder, self._adapter)
+
+
+def success_by_task(episodes: Iterable[Episode]) -> dict[str, float]:
+    """The share of each task's scored episodes that succeeded."""
+    outcomes: defaultdict[str, list[bool]] = defaultdict(list)
+    for episode in episodes:
+        if episode.success is not None:
+            outcomes[episode.task_id].append(episode.success)
+    return {task: fmean(outcomes[task]) for task in sorted(outcomes)}
+
+
+def tokens_played(episodes: Iterable[Episode]) -> int:
+    """The tokens read and written, with each common prefix counted once, as a cache would read it.
+
+    A step without token ids counts in full.
+    """
+    steps = [step for episode in episodes for step in episode.steps]
+    texts = sorted(step.prompt_ids + step.completion_ids for step in steps)
+    distinct = sum(len(text) - shared_length(last, text) for last, text in pairwise([(), *texts]))
+    bare = (step for step in steps if not step.prompt_ids)
+    return distinct + sum((s.prompt_tokens or 0) + (s.completion_tokens or 0) for s in bare)
+
+
+def send_weights(server: Server, folder: Path, adapter: bool) -> None:
+    """Have a vLLM server load the weights in `folder`, and drop what the old ones computed."""
+    calls: dict[str, dict[str, Any]]
+    if adapter:
+        name = server.model or str(folder)
+        load = {"lora_name": name, "lora_path": str(folder), "load_inplace": True}
+        calls = {"v1/load_lora_adapter": load}
+    else:
+        reload = {"method": "reload_weights", "kwargs": {"weights_path": str(folder)}}
+        calls = {"collective_rpc": reload}
+    calls["reset_prefix_cache"] = {}
+    root = server.base_url.rstrip("/").removesuffix("/v1")
+    key = os.environ.get("OPENAI_API_KEY", "").strip()
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    for path, body in calls.items():
+        try:
+            reply = httpx.post(f"{root}/{path}", json=body, headers=headers, timeout=_LOAD_SECONDS)
+            problem = "" if reply.is_success else f"{reply.status_code} {reply.text[:200]}"
+        except httpx.HTTPError as error:
+            problem = str(error) or type(error).__name__
+        if problem:
+            raise AwgError(
+                f"{without_credentials(root)}/{path} did not take the new weights: {problem}\n"
+                "Start vLLM with VLLM_SERVER_DEV_MODE=1, for an adapter also with --enable-lora "
+                f"and VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, where it can read {folder}."
+            )

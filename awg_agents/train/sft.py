@@ -5,22 +5,26 @@ from __future__ import annotations
 from collections import Counter
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 from awg_agents.data import Example
 from awg_agents.support.storage import write_json
 from awg_agents.support.terminal import progress
-from awg_agents.train.config import Phase, Sft, TrainConfig
-from awg_agents.train.engine.curriculum import LEAST_WEIGHT, Pool, arrange, training_examples
-from awg_agents.train.engine.encoding import ExampleEncoder, Item
-from awg_agents.train.engine.fitting import fit
-from awg_agents.train.engine.folder import MODEL, STATISTICS
-from awg_agents.train.engine.loading import score
-from awg_agents.train.engine.reporting import counted, say
+from awg_agents.train.config import MODEL, Phase, Sft, TrainConfig
+from awg_agents.train.curriculum import (
+    LEAST_WEIGHT,
+    ExampleEncoder,
+    Pool,
+    arrange,
+    training_examples,
+)
+from awg_agents.train.fitting import counted, fit, say, score
+from awg_agents.train.packing import Item
 from awg_env.errors import ConfigError
 from awg_env.files import read_json
 
 
-def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> None:
+def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> dict[str, Any]:
     """Train each phase on its share of the examples, starting from the phase before it."""
     examples = list(training_examples(settings.data))
     phases = _phases_with_data(settings, examples)
@@ -59,9 +63,7 @@ def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> None:
     unused = Counter(f"no phase takes {e.stage}" for e in examples if e.stage not in taught)
     dropped = dict(encoder.dropped + unused)
     say(f"sft: examples left out: {counted(dropped)}")
-    write_json(
-        folder / STATISTICS, {"examples": len(examples), "dropped": dropped, "phases": reports}
-    )
+    return {"examples": len(examples), "dropped": dropped, "phases": reports}
 
 
 def _phases_with_data(settings: Sft, examples: list[Example]) -> dict[int, Phase]:

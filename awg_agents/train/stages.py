@@ -4,24 +4,46 @@ from __future__ import annotations
 
 import os
 import pkgutil
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from awg_agents.data import read_examples
 from awg_agents.data.example import smallest_action_set
+from awg_agents.data.identity import digest
+from awg_agents.policies.base import PolicyOptions
 from awg_agents.prompt import PromptRecord
-from awg_agents.train.config import STAGES, Playing, StageName, TrainConfig, load_config
-from awg_agents.train.engine.folder import (
+from awg_agents.support.storage import claim, write_json
+from awg_agents.train.config import (
     MODEL,
-    SETTINGS,
-    STATISTICS,
-    claim_stage,
-    data_files,
-    holds_work,
-    stage_settings,
+    STAGES,
+    Dagger,
+    Optimisation,
+    Playing,
+    StageName,
+    TrainConfig,
+    load_config,
 )
 from awg_env.actions import ACTION_SETS
 from awg_env.errors import ConfigError, require
-from awg_env.files import PathLike, read_json, validate
+from awg_env.files import PathLike, read_json, sha256_of, validate
+from awg_env.migrate import VERSIONS, upgrade_stage
+
+SETTINGS = "stage.json"
+STATISTICS = "stats.json"
+# These change how fast a stage runs and not what it learns, and a server's address may hold a key.
+_SPEED_SETTINGS = {
+    "base_url",
+    "concurrency",
+    "device",
+    "server",
+    "num_envs",
+    "env_processes",
+    "ray",
+}
+_TRAINED = (MODEL, "checkpoint-*/state.json")
+_WORK = (*_TRAINED, "samples.jsonl", "episodes.jsonl")
 
 ConfigLike = TrainConfig | PathLike
 
@@ -96,7 +118,7 @@ def train_all(config: ConfigLike) -> Path:
         The trained model's folder.
     """
     config = _loaded(config)
-    if not (stages := configured_stages(config)):
+    if not (stages := _configured(config)):
         raise ConfigError(f"The config has no stage. Add a section: {', '.join(STAGES)}.")
     for section in _playing(config):
         # A mistyped task must not wait until the stages before it have run for hours.
@@ -104,51 +126,58 @@ def train_all(config: ConfigLike) -> Path:
     return [_run(config, stage) for stage in stages][-1]
 
 
-def configured_stages(config: TrainConfig) -> list[StageName]:
+def _loaded(config: ConfigLike) -> TrainConfig:
+    return config if isinstance(config, TrainConfig) else load_config(config)
+
+
+def _configured(config: TrainConfig) -> list[StageName]:
     return [stage for stage in STAGES if getattr(config, stage)]
 
 
 def _playing(config: TrainConfig) -> list[Playing]:
-    return [section for section in (config.dagger, config.rft, config.rl) if section]
-
-
-def _loaded(config: ConfigLike) -> TrainConfig:
-    config = config if isinstance(config, TrainConfig) else load_config(config)
-    if config.prompt.form != "full":
-        return config
-    return config.model_copy(update={"prompt": config.prompt.with_actions(_action_set(config))})
-
-
-def _action_set(config: TrainConfig) -> str:
-    """The set that the stages began with, or else the smallest that their data and play need."""
-    for stage in configured_stages(config):
-        if (file := config.out / stage / SETTINGS).exists() and holds_work(file.parent):
-            return validate(PromptRecord, read_json(file).get("prompt"), file).action_set
-    files = {*data_files(config, "sft"), *data_files(config, "dpo")}
-    needed = {type(action) for example in read_examples(*files) if (action := example.action)}
-    for section in _playing(config):
-        needed.update(ACTION_SETS[section.environment().make().settings.action_set])
-    return smallest_action_set(needed)
+    return [section for _, section in config if isinstance(section, Playing)]
 
 
 def _run(config: TrainConfig, stage: StageName) -> Path:
+    """Call `run` in the stage's module, unless its folder says that it is finished."""
     if int(os.environ.get("WORLD_SIZE", "1")) > 1:
         raise ConfigError(
             "Training starts its own processes: drop the launcher, and set hardware.processes."
         )
     folder, start = config.out / stage, _start_of(config, stage)
-    with claim_stage(folder, stage_settings(config, stage, start)):
-        # A stage writes its statistics last, so they mark it as finished.
+    settings = _stage_settings(config, stage, start)
+    file = folder / SETTINGS
+    stored = upgrade_stage(read_json(file), folder) if file.exists() else None
+    # Until there is work, a command can be corrected. Files of the user's are never replaced.
+    started = partial(_holds, folder, *(_WORK if stored else ["[!.]*"]))
+    began = validate(PromptRecord, stored.get("prompt"), file) if stored and started() else None
+    config = config.model_copy(update={"prompt": _prompt(config, start, began)})
+    settings["prompt"] = config.prompt.model_dump(mode="json")
+
+    def compared(record: dict[str, Any]) -> dict[str, Any]:
+        record = upgrade_stage(record, folder)
+        if _holds(folder, *_TRAINED):
+            return record
+        # Until training starts the optimiser may change: running out of memory costs no samples.
+        own = record.get(stage, {}).items()
+        return record | {stage: {k: v for k, v in own if k not in Optimisation.model_fields}}
+
+    with claim(file, settings, started, compared):
         if not ((folder / STATISTICS).exists() and (folder / MODEL).exists()):
-            for module in ("torch", "transformers", "trl", "peft", "datasets", "tensorboard"):
-                require(module, "train")
+            write_json(file, settings)
+            _require_libraries()
             run = pkgutil.resolve_name(f"awg_agents.train.{stage}:run")
-            run(config, getattr(config, stage), start, folder)
+            write_json(folder / STATISTICS, run(config, getattr(config, stage), start, folder))
     return folder / MODEL
 
 
+def _require_libraries() -> None:
+    for module in ("torch", "transformers", "accelerate", "peft"):
+        require(module, "train")
+
+
 def _start_of(config: TrainConfig, stage: StageName) -> str:
-    stages = configured_stages(config)
+    stages = _configured(config)
     if stage not in stages:
         raise ConfigError(f"The config has no {stage} section. Add one.")
     if stage == stages[0]:
@@ -160,3 +189,61 @@ def _start_of(config: TrainConfig, stage: StageName) -> str:
             f"Run `awg train all`, or skip that stage with --set {before}=false."
         )
     return str(config.out / before / MODEL)
+
+
+def _prompt(config: TrainConfig, start: str, began: PromptRecord | None) -> PromptRecord:
+    """What the config leaves out is as the stage `began`, or else as its start was trained."""
+    if not (known := began):
+        _require_libraries()
+        from awg_agents.models.checkpoint import Checkpoint
+
+        known = Checkpoint.find(start).trained_on()
+    prompt, given = config.prompt, config.prompt.model_fields_set
+    same_form = known and (known.form, known.template) == (prompt.form, prompt.template)
+    if known and (same_form or "form" not in given):
+        prompt = known.model_copy(update={name: getattr(prompt, name) for name in given})
+    if began or start != config.model or prompt.form != "full" or "action_set" in given:
+        return prompt
+    # The first stage fixes the list of actions for all of them.
+    files = {file for stage in STAGES for file in config.data_of(getattr(config, stage))}
+    needed = {type(action) for example in read_examples(*files) if (action := example.action)}
+    needed.update(ACTION_SETS[prompt.action_set])
+    for section in _playing(config):
+        needed.update(ACTION_SETS[section.environment().make().settings.action_set])
+    return prompt.model_copy(update={"action_set": smallest_action_set(needed)})
+
+
+def _stage_settings(config: TrainConfig, stage: StageName, start: str) -> dict[str, Any]:
+    """All that decides what a stage learns, but for its prompt."""
+    shared = config.model_dump(mode="json", include={"seed", "intents", "lora"})
+    section = getattr(config, stage)
+    own = section.model_dump(mode="json", exclude=_SPEED_SETTINGS)
+    if isinstance(section, Dagger):
+        own["expert_options"] = {
+            name: value
+            for name, value in asdict(section.expert_options).items()
+            if value != getattr(PolicyOptions, name) and name not in _SPEED_SETTINGS
+        }
+    if isinstance(section, Playing):
+        # Arguments such as headers and proxies may hold secrets.
+        own["env_args"] = {key: digest(repr(value))[:12] for key, value in own["env_args"].items()}
+    if "data" in own:
+        own["data"] = [_file_digest(file) for file in config.data_of(section)]
+    parent = Path(start).parent / SETTINGS
+    if parent.is_file() and Path(start).parent.parent == config.out:
+        start = f"{parent.parent.name} {digest(parent.read_text())[:12]}"
+    return {"version": VERSIONS["stage"], "start": start, **shared, stage: own}
+
+
+def _holds(folder: Path, *patterns: str) -> bool:
+    return any(path.stat().st_size for pattern in patterns for path in folder.rglob(pattern))
+
+
+def _file_digest(file: Path) -> str:
+    try:
+        return f"{file.name} {sha256_of(file)[:12]}"
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot read the data file {file}: {error.strerror}. Paths start from the working "
+            "folder, and `awg data` makes such files."
+        ) from error

@@ -3,7 +3,6 @@ from pathlib import Path
 import pytest
 
 from awg_agents.train import load_config, train_all
-from awg_agents.train.engine.folder import stage_settings
 from awg_env.errors import ConfigError
 
 CONFIGS = Path(__file__).parents[3] / "configs"
@@ -44,18 +43,6 @@ def test_a_file_as_people_type_it_reads_like_a_clean_one(tmp_path):
     assert load(tmp_path, typed) == load(tmp_path, CLEAN)
 
 
-def test_options_that_came_later_are_stored_only_when_in_use(tmp_path):
-    def stored(*overrides):
-        config = load(tmp_path, "out: x\nrft:\n", *overrides)
-        return stage_settings(config, "rft", config.model)["rft"].keys()
-
-    released = "learning_rate batch_size micro_batch_size epochs schedule warmup weight_decay "
-    released += "adam_beta2 temperature max_new_tokens env env_args tries rounds "
-    released += "max_steps_per_task first_seed"
-    assert stored() == set(released.split())
-    assert stored("rft.repeats=2") - stored() == {"repeats"}
-
-
 def test_overrides_reach_into_sections_and_lists(tmp_path):
     changes = ["lora.rank=4", "sft.data.0=b.jsonl", "dpo=false"]
     config = load(tmp_path, CLEAN, *changes)
@@ -92,10 +79,10 @@ def test_mistakes_are_named(tmp_path, override, message):
     ("override", "message"),
     [
         ("seed=1", r"Cannot read the data file a\.jsonl"),
-        ("rl={env: AutoWeb-Sandbox-v0, env_args: {task: test}}", "test task"),
+        ("rl={env: AutoWeb-Sandbox-v1, env_args: {task: test}}", "test task"),
         ("rft.env_args={task: click-buton}", "Did you mean 'click-button'"),
-        ("rft={env: AutoWeb-Sandbox-v0, env_args: {task: test}}", "test task"),
-        ("rft={env: 'awg_env:AutoWeb-Sandbox-v0', env_args: {task: all}}", "test task"),
+        ("rft={env: AutoWeb-Sandbox-v1, env_args: {task: test}}", "test task"),
+        ("rft={env: 'awg_env:AutoWeb-Sandbox-v1', env_args: {task: all}}", "test task"),
     ],
 )
 def test_a_run_that_cannot_finish_does_not_start(tmp_path, override, message):

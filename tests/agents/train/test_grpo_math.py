@@ -8,8 +8,8 @@ import pytest
 import torch
 
 from awg_agents.train.config import Rl
-from awg_agents.train.engine.playing import tokens_played
 from awg_agents.train.rl import advantages, choose_tasks, policy_loss, token_log_probs
+from awg_agents.train.sampler import tokens_played
 from awg_agents.trajectory import Episode, Step
 
 
@@ -37,6 +37,39 @@ def test_a_step_is_compared_with_its_group_and_with_the_steps_from_its_state():
 def test_equal_rewards_give_nothing_to_train_on():
     assert advantages([episode(1.0, "a"), episode(1.0, "a", "b")], 0.9, 1.0) == []
     assert advantages([episode(1.0, "a")], 0.9, 1.0) == advantages([], 0.9, 1.0) == []
+
+
+def paying(*rewards):
+    steps = [Step({"html": str(n)}, "", None, reward=reward) for n, reward in enumerate(rewards)]
+    return Episode("env", "task", 0, tuple(steps), False, sum(rewards))
+
+
+def test_rewards_that_differ_by_rounding_are_equal():
+    undone = paying(1, 1 / 3 - 1, 0 - 1 / 3)
+    assert undone.reward != 0
+    assert advantages([undone, paying(0.0)], 0.95, 1.0) == []
+
+
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_a_trifle_counts_for_less_than_success(unit):
+    quick, slow = paying(0.999 * unit), paying(-0.001 * unit, 0.999 * unit)
+    found = sorted(sample.advantage for sample in advantages([quick, slow], 0.95, 1.0))
+    assert -0.11 < found[0] < 0 < found[-1] < 0.11
+    won = max(sample.advantage for sample in advantages([quick, paying(0.0)], 0.95, 1.0))
+    assert won == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    ("schedule", "rates"),
+    [
+        ("constant", [0, 0.5, 1, 1, 1]),
+        ("linear", [0, 0.5, 1, 2 / 3, 1 / 3]),
+        ("cosine", [0, 0.5, 1, 0.75, 0.25]),
+    ],
+)
+def test_the_learning_rate_rises_and_then_follows_its_schedule(schedule, rates):
+    rl = Rl(learning_rate=1, warmup=0.4, schedule=schedule)
+    assert [rl.rate_at(position, 5) for position in range(5)] == pytest.approx(rates)
 
 
 def test_a_forbidden_token_takes_no_probability_and_gets_no_gradient():

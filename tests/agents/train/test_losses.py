@@ -8,9 +8,9 @@ from support.tiny_models import SMOL, write_chatglm
 from trl import DPOConfig, DPOTrainer
 
 from awg_agents.models.checkpoint import Checkpoint
-from awg_agents.train.engine.encoding import Item
-from awg_agents.train.engine.losses import Totals, dpo_loss, sft_loss
-from awg_agents.train.engine.packing import Scorer, Scores, token_cost
+from awg_agents.train.dpo import dpo_loss
+from awg_agents.train.fitting import sft_loss
+from awg_agents.train.packing import Item, Scorer, Scores, token_cost
 
 CPU = torch.device("cpu")
 ITEMS = [
@@ -70,7 +70,7 @@ def test_the_dpo_loss_matches_a_hand_computation():
         Item([1], [[1, 1, 1, 1], [1]], reference=[-4.0, -4.0]),
     ]
     scores = Scores(torch.tensor([-1.0, -5.0, -1.0, -6.0, -3.0]), exact=None)
-    loss, metrics = dpo_loss(scores, items, Totals.of(items), beta=0.15, sft_weight=0.8)
+    loss, metrics = dpo_loss(scores, items, items, beta=0.15, sft_weight=0.8)
     margins = [0.15 * (1 - -2), 0.15 * (1 - 0), 0.15 * (-2 - 1)]
     preference = sum(math.log(1 + math.exp(-margin)) for margin in margins) / 3
     imitation = (1 + 1 + 6) / (2 + 2 + 4)
@@ -80,7 +80,8 @@ def test_the_dpo_loss_matches_a_hand_computation():
 
 def test_the_sft_loss_is_a_mean_over_the_whole_updates_tokens():
     scores = Scores(torch.tensor([-3.0]), torch.tensor([True]))
-    loss, metrics = sft_loss(scores, Totals.of([Item([1], [[1, 1]]), Item([1], [[1] * 4])]))
+    update = [Item([1], [[1, 1]]), Item([1], [[1] * 4])]
+    loss, metrics = sft_loss(scores, update[:1], update)
     assert (loss.item(), metrics["exact_answers"].item()) == (0.5, 0.5)
 
 
@@ -109,5 +110,5 @@ def test_the_dpo_loss_equals_trls(tmp_path):
     answers = [tokens[0]["chosen_ids"], *(row["rejected_ids"] for row in tokens)]
     item = Item(tokens[0]["prompt_ids"], answers)
     item = Item(item.prompt, answers, Scorer(reference)(reference, [item], CPU).log_probs.tolist())
-    loss, _ = dpo_loss(Scorer(model)(model, [item], CPU), [item], Totals.of([item]), 0.15, 0.8)
+    loss, _ = dpo_loss(Scorer(model)(model, [item], CPU), [item], [item], 0.15, 0.8)
     assert loss.item() == pytest.approx(expected.item(), rel=1e-4)

@@ -1,7 +1,9 @@
 import json
+import resource
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -12,8 +14,7 @@ from support.toy_training import accuracy, config, examples
 
 from awg_agents.data import write_examples
 from awg_agents.train import train_sft
-from awg_agents.train.engine.folder import claim_stage, stage_settings
-from awg_env.errors import ConfigError
+from awg_env.errors import AwgError
 
 AWG = [sys.executable, "-c", "from awg_agents.cli import main; main()"]
 
@@ -54,12 +55,12 @@ def test_two_processes_killed_midway_resume_to_the_weights_of_one(root, uninterr
     file.write_text(two.model_dump_json(exclude_none=True))
     checkpoints = root / "two/sft/phase-2/checkpoints"
     with subprocess.Popen([*AWG, "train", "sft", file]) as first:
-        while not list(checkpoints.glob("*/complete")):
+        while not list(checkpoints.glob("*/state.json")):
             assert first.poll() is None
             time.sleep(0.01)
         workers = psutil.Process(first.pid).children(recursive=True)
         first.kill()
-    assert len(workers) >= 3
+    assert len(workers) >= 2
     _, alive = psutil.wait_procs(workers, timeout=30)
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
     assert not (root / "two/sft/model").exists()
@@ -76,14 +77,31 @@ def test_two_processes_killed_midway_resume_to_the_weights_of_one(root, uninterr
     assert not checkpoints.exists()
 
 
-def test_a_checkpoint_of_fsdp_is_refused_without_it_and_kept(root):
-    plain = settings(root, "sharded")
-    folder = root / "sharded/sft"
-    checkpoint = folder / "phase-2/checkpoints/checkpoint-10"
-    with claim_stage(folder, stage_settings(plain, "sft", plain.model)):
-        checkpoint.mkdir(parents=True)
-        for name in ("optimizer.bin", "pytorch_model_fsdp.bin", "complete"):  # accelerate's names
-            (checkpoint / name).write_text("saved")
-    with pytest.raises(ConfigError, match="was saved with FSDP"):
-        train_sft(plain)
-    assert (checkpoint / "optimizer.bin").exists()
+@contextmanager
+def files_up_to(size):
+    """A write past this size fails as one on a full disk does."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize(
+    ("place", "hardware"),
+    [
+        ("checkpoint-30", {"save_steps": 30}),
+        ("checkpoint-30", {"save_steps": 30, "processes": 2}),
+        ("model", {}),
+    ],
+)
+def test_a_full_disk_is_one_message_and_loses_nothing(root, uninterrupted, capfd, place, hardware):
+    name = f"full-{len(hardware)}"
+    plain = settings(root, name).model_copy(update={"model": str(uninterrupted)})
+    tight = settings(root, name, **hardware).model_copy(update={"model": plain.model})
+    with files_up_to(300_000), pytest.raises(AwgError, match=rf"Cannot write \S*{place}: "):
+        train_sft(tight)
+    assert "Traceback" not in capfd.readouterr().err
+    assert not [*plain.out.rglob("checkpoint-*"), *plain.out.rglob("*.partial")]
+    assert accuracy(train_sft(plain)) == 1

@@ -80,7 +80,7 @@ def test_two_processes_killed_midway_resume_to_the_weights_of_one(guesser, tmp_p
     (tmp_path / "two.yaml").write_text(two.model_dump_json(exclude_none=True))
     command = [sys.executable, "-m", "awg_agents.cli", "train", "rl", tmp_path / "two.yaml"]
     with subprocess.Popen(command, cwd=Path(__file__).parents[2]) as first:
-        while not list(tmp_path.glob("two/rl/checkpoints/*/complete")):
+        while not list(tmp_path.glob("two/rl/checkpoints/*/state.json")):
             assert first.poll() is None
             time.sleep(0.01)
         workers = psutil.Process(first.pid).children(recursive=True)

@@ -9,13 +9,12 @@ from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint
 from awg_agents.models.grammar import ActionGrammar
 from awg_agents.train.config import Rft
+from awg_agents.train.curriculum import ExampleEncoder, Pool, arrange
 from awg_agents.train.dagger import keep_corrections
 from awg_agents.train.dpo import wrong_replies
-from awg_agents.train.engine.curriculum import Pool, arrange
-from awg_agents.train.engine.encoding import ExampleEncoder
-from awg_agents.train.engine.packing import token_cost
-from awg_agents.train.engine.rounds import plan_round
+from awg_agents.train.packing import token_cost
 from awg_agents.train.rft import hardest_first, keep_successes, shortest_first
+from awg_agents.train.rounds import plan_round
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions import Click
 from awg_env.errors import ConfigError

@@ -10,17 +10,12 @@ from support.toy_training import accuracy, config, example, examples, stats
 from support.web import Reply
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from transformers import AutoModelForCausalLM, AutoTokenizer
-from trl import GRPOConfig, GRPOTrainer
 
 from awg_agents.data import write_examples
 from awg_agents.evaluate import Run
 from awg_agents.policies import PolicyOptions, PolicyUnavailable, load_policy
-from awg_agents.prompt import PromptRecord
-from awg_agents.rollout import EnvSpec
-from awg_agents.train import train_all, train_dagger, train_dpo, train_rft, train_sft
-from awg_agents.train.engine import fitting
-from awg_agents.train.engine.encoding import ExampleEncoder
-from awg_agents.train.grpo import GrpoAdapter
+from awg_agents.train import fitting, train_all, train_dagger, train_dpo, train_rft, train_sft
+from awg_agents.train.curriculum import ExampleEncoder
 from awg_env.errors import ConfigError
 
 SMALL = {"batch_size": 4, "micro_batch_size": 4}
@@ -192,34 +187,16 @@ def test_a_finished_stage_is_kept_and_other_settings_are_refused(root, tmp_path)
         train_sft(config(root / "base", out, sft=sft))
 
 
-def test_grpo_learns_from_the_environments_reward(guesser, tmp_path):
-    def chance():
-        prompt = ExampleEncoder(config(guesser, tmp_path), str(guesser)).encode(example(0))
-        ids = torch.tensor([[*prompt.prompt, *prompt.answers[0]]])
-        labels = ids.masked_fill(torch.arange(ids.shape[1]) < len(prompt.prompt), -100)
-        return (-model(ids, labels=labels).loss * len(prompt.answers[0])).exp().item()
+def test_a_stage_takes_the_prompt_that_its_start_was_trained_on(root, guesser, tmp_path):
+    sft = SMALL | {"data": root / "four.jsonl"}
+    model = train_sft(config(guesser, tmp_path, prompt={"max_tokens": 300}, sft=sft))
+    prompt = load_policy(f"hf:{model}", PolicyOptions()).prompt
+    assert (prompt.show_url, prompt.max_tokens) == (False, 300)
 
-    model = AutoModelForCausalLM.from_pretrained(guesser)
-    before = chance()
-    settings = GRPOConfig(
-        tmp_path,
-        use_cpu=True,
-        bf16=False,
-        activation_checkpointing=False,
-        per_device_train_batch_size=8,
-        num_generations=8,
-        max_completion_length=12,
-        learning_rate=1e-3,
-        max_steps=6,
-        save_strategy="no",
-    )
-    with GrpoAdapter(EnvSpec(ENV_ID), PromptRecord(show_url=False), num_envs=1) as adapter:
-        GRPOTrainer(
-            model,
-            adapter.reward,
-            settings,
-            train_dataset=adapter.dataset(seeds=1),
-            processing_class=AutoTokenizer.from_pretrained(guesser),
-            rollout_func=adapter.rollout,
-        ).train()
-    assert chance() > before + 0.2
+
+def test_a_folder_with_other_files_is_left_alone(root, tmp_path):
+    (tmp_path / "sft").mkdir()
+    (tmp_path / "sft/stats.json").write_text("mine")
+    with pytest.raises(ConfigError, match="holds other files"):
+        train_sft(config(root / "base", tmp_path, sft=SMALL | {"data": root / "four.jsonl"}))
+    assert (tmp_path / "sft/stats.json").read_text() == "mine"

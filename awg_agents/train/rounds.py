@@ -13,17 +13,12 @@ from awg_agents.data.mixing import apportion
 from awg_agents.evaluate import Plan, Run, evaluate
 from awg_agents.evaluate.summary import Tally
 from awg_agents.rollout import EnvSpec, Job
-from awg_agents.support.storage import write_json
 from awg_agents.support.terminal import progress_bar
-from awg_agents.train.config import Rounds, TrainConfig
-from awg_agents.train.engine.curriculum import LEAST_WEIGHT, Pool, arrange
-from awg_agents.train.engine.encoding import ExampleEncoder
-from awg_agents.train.engine.fitting import fit
-from awg_agents.train.engine.folder import MODEL, STATISTICS
-from awg_agents.train.engine.packing import training_cost
-from awg_agents.train.engine.playing import success_by_task, tokens_played, warn_if_tries_interfere
-from awg_agents.train.engine.reporting import counted, say
-from awg_agents.train.sampler import Sampler
+from awg_agents.train.config import MODEL, Rounds, TrainConfig
+from awg_agents.train.curriculum import LEAST_WEIGHT, ExampleEncoder, Pool, arrange
+from awg_agents.train.fitting import counted, fit, say
+from awg_agents.train.packing import training_cost
+from awg_agents.train.sampler import Sampler, success_by_task, tokens_played
 from awg_env.errors import AwgError
 
 
@@ -39,10 +34,9 @@ Choose = Callable[[list[Played], Mapping[str, int]], tuple[list[Example], Counte
 
 def train_in_rounds(
     config: TrainConfig, settings: Rounds, start: str, folder: Path, choose: Choose
-) -> None:
+) -> dict[str, Any]:
     """In each round, play with the latest model, and train it on what `choose` makes of that."""
     env, stage = settings.environment(), folder.name
-    warn_if_tries_interfere(env.suite(), stage)
     weights = dict.fromkeys(env.suite().task_ids, 1 + LEAST_WEIGHT)
     played: list[Played] = []
     reports: list[dict[str, Any]] = []
@@ -75,11 +69,11 @@ def train_in_rounds(
         start = str(out)
         if last:
             break
-    write_json(folder / STATISTICS, {"rounds": reports})
+    return {"rounds": reports}
 
 
 @dataclass(frozen=True)
-class _FocusedPlan(Plan):
+class _RoundPlan(Plan):
     """Tasks get unequal numbers of seeds, and each seed several tries."""
 
     seeds: dict[str, int] = field(default_factory=dict)
@@ -97,12 +91,10 @@ class _FocusedPlan(Plan):
 def plan_round(settings: Rounds, number: int, weights: Mapping[str, float], restore: bool) -> Plan:
     """A round's episodes, on seeds of its own. Every task gets at least one."""
     when: Any = "always" if restore else "never"
-    if settings.share == "equal" and settings.repeats == 1:
-        return Plan(settings.tries, settings.first_seed + (number - 1) * settings.tries, when)
     problems = settings.tries // settings.repeats * len(weights)
     seeds = {task: 1 + more for task, more in apportion(problems - len(weights), weights).items()}
     first = settings.first_seed + (number - 1) * problems
-    return _FocusedPlan(settings.tries, first, when, seeds, settings.repeats)
+    return _RoundPlan(settings.tries, first, when, seeds, settings.repeats)
 
 
 def _play(

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import torch
 from torch.nn.functional import cross_entropy, scaled_dot_product_attention
@@ -18,10 +19,18 @@ from transformers import AttentionInterface
 
 from awg_agents.models.prefill import shared_length
 
-if TYPE_CHECKING:
-    from awg_agents.train.engine.encoding import Item
-
+T = TypeVar("T")
 ATTENTION = "awg_prefix_tree"
+
+
+@dataclass(frozen=True)
+class Item:
+    """A prompt and its right answer, followed in DPO by the wrong ones."""
+
+    prompt: Sequence[int]
+    answers: Sequence[Sequence[int]]
+    reference: Sequence[float] = ()
+    """Each answer's log-probability under the model that DPO starts from."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,10 @@ class _Layout:
     """How many tokens at each sequence's end it does not share with an earlier one."""
 
 
+def batched(values: Sequence[T], size: int) -> list[Sequence[T]]:
+    return [values[first : first + size] for first in range(0, len(values), size)]
+
+
 def token_cost(items: Sequence[Item]) -> int:
     """How many tokens the model reads for these items in one micro-batch."""
     return len(_tree([inputs for inputs, _ in _sequences(items)])[0])
@@ -50,7 +63,7 @@ def token_cost(items: Sequence[Item]) -> int:
 
 def training_cost(items: Sequence[Item], size: int) -> int:
     """How many tokens the model reads for these items, in micro-batches of `size`."""
-    return sum(token_cost(items[first : first + size]) for first in range(0, len(items), size))
+    return sum(map(token_cost, batched(items, size)))
 
 
 def without_peft(model: Any) -> Any:
@@ -62,12 +75,22 @@ class Scorer:
     """Uses the prefix tree if a probe shows that it leaves the model's logits alone, else pads."""
 
     def __init__(self, model: Any) -> None:
-        base = without_peft(model)
+        self._base = base = without_peft(model)
+        self._usual_attention = base.config.get_text_config()._attn_implementation
         self._keeps_logits = "logits_to_keep" in inspect.signature(base.forward).parameters
         self.packs = self._keeps_logits and _switch_attention(base)
 
+    @contextmanager
+    def set_aside(self) -> Iterator[None]:
+        """Give the model its usual attention for a while, so that it can sample."""
+        if self.packs:
+            self._base.set_attn_implementation(self._usual_attention)
+        yield
+        if self.packs:
+            self._base.set_attn_implementation(ATTENTION)
+
     def __call__(self, model: Any, items: Sequence[Item], device: torch.device) -> Scores:
-        """`model` is the one given before, in whatever the trainer has wrapped it."""
+        """`model` is the one given before, in whatever accelerate has wrapped it."""
         answers = [answer for item in items for answer in item.answers]
         lengths = [len(answer) for answer in answers]
         logits = self.logits(model, items, device)
