@@ -39,7 +39,6 @@ PUBLIC = {
     "awg_agents.train": (
         "TrainConfig load_config train_all train_dagger train_dpo train_rft train_rl train_sft"
     ),
-    "awg_agents.train.grpo": "GrpoAdapter",
     "awg_agents.trajectory": "Episode Step Trace",
 }
 

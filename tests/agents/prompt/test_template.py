@@ -8,7 +8,7 @@ from awg_agents.data import write_examples
 from awg_agents.policies import PolicyOptions, load_policy
 from awg_agents.prompt import PromptRecord, build_prompt
 from awg_agents.train import load_config, train_sft
-from awg_agents.train.engine.encoding import ExampleEncoder
+from awg_agents.train.curriculum import ExampleEncoder
 from awg_env.errors import ConfigError
 
 SEEN = {"task": "Press Go.", "html": "<button[A]| Go>"}
