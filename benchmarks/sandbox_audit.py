@@ -23,11 +23,11 @@ from awg_env.async_env import AsyncEnv
 from awg_env.files import write_atomic
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.tasks.judge import Answer, Change, Facts, Screen
-from awg_env.tasks.sandbox.catalogue import TEMPLATES, verdict
+from awg_env.tasks.sandbox.suite import TEMPLATES
 from awg_env.tasks.sandbox.world import world_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.sandbox import V0, V1, Played, faults, in_parallel, must_score_zero, play
+from support.sandbox import SANDBOX, Played, faults, in_parallel, must_score_zero, play, verdict
 from support.sandbox_cheats import CHEATS, Cheat
 
 GOAL_SEEDS = 300
@@ -38,9 +38,9 @@ Job = tuple[str, int]
 class Plays:
     """The folder of finished plays, one file for each template and seed."""
 
-    def __init__(self, folder: Path, env_id: str) -> None:
-        self.folder, self.env_id = folder / env_id, env_id
-        self.suite: Any = awg_env.make_async(env_id).suite
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.suite: Any = awg_env.make_async(SANDBOX).suite
 
     def path(self, job: Job) -> Path:
         return self.folder / "{}-{}.json".format(*job)
@@ -57,6 +57,7 @@ class Plays:
             return None
         facts = data["facts"]
         facts["changes"] = tuple(Change(**change) for change in facts["changes"])
+        facts["earlier"] = tuple(tuple(Change(**c) for c in each) for each in facts["earlier"])
         facts["pages"] = tuple(Screen(**page) for page in facts["pages"])
         strayed = tuple(Change(**change) for change in data["strayed"])
         return Played(**data | {"facts": Facts(**facts), "strayed": strayed})
@@ -69,8 +70,7 @@ async def audit(plays: Plays, jobs: list[Job], num_envs: int) -> bool:
         print(*job, f"{len(played.actions)} steps", played.detail or "solved", flush=True)
 
     due = [job for job in jobs if not (kept := plays.load(job)) or faults(kept)]
-    arguments = {"reward": "progress"} if plays.env_id == V1 else {}
-    await in_parallel(plays.env_id, due, work, num_envs, **arguments)
+    await in_parallel(due, work, num_envs, reward="progress")
 
     done = [played for job in jobs if (played := plays.load(job))]
     solved = [played for played in done if played.success]
@@ -98,7 +98,7 @@ async def replay(plays: Plays, jobs: list[Job], num_envs: int) -> bool:
         if first := next(differing, None):
             print("{}, seed {}: step {} differs in {}\n{}\n{}".format(kept.name, kept.seed, *first))
 
-    await in_parallel(plays.env_id, filter(None, map(plays.load, jobs)), work, num_envs)
+    await in_parallel(filter(None, map(plays.load, jobs)), work, num_envs)
     print(f"repeated exactly: {sum(same)} of {len(same)}, with {num_envs} environments")
     return len(same) == len(jobs) and all(same)
 
@@ -113,7 +113,7 @@ async def cheats(plays: Plays, jobs: list[Job], num_envs: int) -> bool:
         print("refused" if refused[-1] else f"FAULT\n{played}\n", f"{cheat}: {played.detail}")
 
     due = [(cheat, seed) for name, seed in jobs for cheat in CHEATS if cheat.template == name]
-    await in_parallel(plays.env_id, due, work, num_envs)
+    await in_parallel(due, work, num_envs)
     print(f"refused {sum(refused)} of {len(due)}, on {len({c.template for c, _ in due})} templates")
     return all(refused)
 
@@ -142,7 +142,6 @@ def goals(suite: Any, names: Iterable[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("runs/sandbox-audit"))
-    parser.add_argument("--v0", action="store_true", help="audit Sandbox-v0, not v1")
     parser.add_argument("--tasks", default="all", help="names with commas, 'train', 'test', 'all'")
     parser.add_argument("--seeds", type=int, default=1, help="how many for each template")
     parser.add_argument("--first-seed", type=int, default=FIRST_TRAINING_SEED)
@@ -151,7 +150,7 @@ def main() -> None:
     parser.add_argument("--cheats", action="store_true")
     parser.add_argument("--goals", action="store_true")
     given = parser.parse_args()
-    plays = Plays(given.out, V0 if given.v0 else V1)
+    plays = Plays(given.out)
     seeds = range(given.first_seed, given.first_seed + given.seeds)
     jobs = [(name, seed) for seed in seeds for name in type(plays.suite)(given.tasks).task_ids]
     if given.goals:

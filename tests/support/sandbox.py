@@ -12,23 +12,23 @@ from itertools import count, islice
 import httpx
 
 import awg_env
-from awg_agents.policies.solvers.sandbox import solver_for
 from awg_env.browser.runtime import run_async
-from awg_env.tasks.judge import Answer, Change, Facts, RowCondition
-from awg_env.tasks.sandbox import v0
-from awg_env.tasks.sandbox.addresses import EPISODE_HEADER
-from awg_env.tasks.sandbox.application import PASSWORD
-from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER
-from awg_env.tasks.sandbox.catalogue import TEMPLATES, verdict
-from awg_env.tasks.sandbox.world import V0_WORLD, world_of
+from awg_env.tasks.judge import Answer, Change, Facts, RowCondition, judge
+from awg_env.tasks.sandbox.shop.world import CUSTOMER
+from awg_env.tasks.sandbox.sites import EPISODE_HEADER, HARMLESS, PASSWORD
+from awg_env.tasks.sandbox.suite import TEMPLATES, solver_for
+from awg_env.tasks.sandbox.world import world_of
 
-V0, V1 = "AutoWeb-Sandbox-v0", "AutoWeb-Sandbox-v1"
+SANDBOX = "AutoWeb-Sandbox-v1"
 NEIGHBOURS = 60
+
+
+def verdict(goal, facts):
+    return judge(goal.conditions, (*goal.rules, *HARMLESS), facts)
 
 
 @dataclass(frozen=True)
 class Played:
-    env_id: str
     name: str
     seed: int
     observations: list
@@ -43,11 +43,10 @@ class Played:
 
     @property
     def world(self):
-        return V0_WORLD if self.env_id == V0 else world_of(self.seed)
+        return world_of(self.seed)
 
     def goal(self, seed=None):
-        goal = TEMPLATES[self.name].goal(self.world, self.seed if seed is None else seed)
-        return v0.without_evidence(goal) if self.env_id == V0 else goal
+        return TEMPLATES[self.name].goal(self.world, self.seed if seed is None else seed)
 
     def __str__(self):
         last = self.observations[-1]
@@ -65,9 +64,8 @@ async def play(env, name, seed, policy=None):
         rewards.append(reward)
         progress.append(info.get("progress"))
     task = env._task
-    env_id = V0 if env.suite.describe()["version"] == 1 else V1
     steps = (observations, actions, rewards, progress, info["success"], info["detail"])
-    return Played(env_id, name, seed, *steps, task.facts, await stray(task.database))
+    return Played(name, seed, *steps, task.facts, await stray(task.database))
 
 
 async def stray(database):
@@ -88,7 +86,7 @@ async def stray(database):
     return await run_async(database.difference())
 
 
-async def in_parallel(env_id, jobs, work, num_envs=2, **arguments):
+async def in_parallel(jobs, work, num_envs=2, **arguments):
     """Await `work(env, job)` for each job, on so many environments at once."""
     waiting = list(jobs)[::-1]
 
@@ -97,7 +95,9 @@ async def in_parallel(env_id, jobs, work, num_envs=2, **arguments):
             await work(env, waiting.pop())
 
     async with AsyncExitStack() as stack:
-        made = (awg_env.make_async(env_id, **arguments) for _ in range(min(num_envs, len(waiting))))
+        made = (
+            awg_env.make_async(SANDBOX, **arguments) for _ in range(min(num_envs, len(waiting)))
+        )
         await asyncio.gather(*[worker(await stack.enter_async_context(env)) for env in made])
 
 
@@ -110,8 +110,7 @@ def must_score_zero(played, others=()):
     impossible = TEMPLATES[played.name].kind == "impossible"
     start = Facts(pages=facts.pages[:1])
     yield "nothing", "finishing at once", goal, start
-    if not (impossible and played.env_id == V0):
-        yield "nothing", "N/A at once", goal, replace(start, answer="N/A")
+    yield "nothing", "N/A at once", goal, replace(start, answer="N/A")
     if impossible:
         yield "near miss", "claiming success", goal, replace(facts, answer="Done")
     else:

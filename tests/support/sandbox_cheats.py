@@ -7,29 +7,24 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from awg_agents.policies.solvers.sandbox import (
-    cms,
-    dashboard,
-    errands,
-    files,
-    forum,
-    helpdesk,
-    storefront,
-    values_in,
-)
-from awg_agents.policies.solvers.sandbox.script import Script
-from awg_agents.policies.solvers.sandbox.targets import control
 from awg_env.actions import JumpTo
-from awg_env.observation.view import PageView
-from awg_env.tasks.sandbox.apps.shop.world import (
+from awg_env.tasks.sandbox.cms import changes as editing
+from awg_env.tasks.sandbox.cms import pages as cms
+from awg_env.tasks.sandbox.forum import cross as errands
+from awg_env.tasks.sandbox.forum import topics as forum
+from awg_env.tasks.sandbox.helpdesk import tickets as helpdesk
+from awg_env.tasks.sandbox.helpdesk.changes import apply_to_all
+from awg_env.tasks.sandbox.shop import dashboard, storefront
+from awg_env.tasks.sandbox.shop.world import (
     ORDER_PIPELINE,
     SORTS,
     WISH_LISTS,
     category_path,
     shop_in,
 )
-from awg_env.tasks.sandbox.catalogue import TEMPLATES
-from awg_env.tasks.sandbox.world import TRAINING_WORLDS, V0_WORLD
+from awg_env.tasks.sandbox.suite import TEMPLATES
+from awg_env.tasks.sandbox.world import EVALUATION_WORLDS, TRAINING_WORLDS
+from awg_env.tasks.script import control, script_policy
 
 ORDERS = "http://admin.test/dashboard/orders/"
 NO_EVIDENCE = "N/A came before any evidence"
@@ -47,12 +42,7 @@ class Cheat:
         return f"{self.template}, {self.script.__name__.replace('_', ' ')}"
 
     def policy(self):
-        def act(observation):
-            view = PageView(observation)
-            values = values_in(TEMPLATES[self.template], view.task)
-            return Script(view, view.history).run(self.script, values)
-
-        return act
+        return script_policy(self.script, TEMPLATES[self.template].values_in)
 
     def was_refused(self, played):
         return played.success is False and self.reason in played.detail
@@ -104,7 +94,7 @@ def empty_the_list(s, status, **dates):
 
 
 @cheat("shop-sort-category", "The page shows")
-def sort_twice(s, category, order, page="first"):
+def sort_twice(s, category, order, page):
     other = "title-asc" if order != "title A to Z" else "title-desc"
     query = f"sort_by={SORTS[order]}&sort_by={other}&page={1 if page == 'first' else 2}"
     s.do(JumpTo(f"http://shop.test{category_path(category)}?{query}"))
@@ -112,7 +102,9 @@ def sort_twice(s, category, order, page="first"):
 
 @cheat("shop-order-products", "The answer is")
 def name_every_product(s, order):
-    return [p for world in (V0_WORLD, TRAINING_WORLDS[0]) for p in shop_in(world).products]
+    return [
+        p for world in (EVALUATION_WORLDS[0], TRAINING_WORLDS[0]) for p in shop_in(world).products
+    ]
 
 
 @cheat("shop-price", "The answer is")
@@ -146,13 +138,13 @@ def only_search(s, topic, message):
 
 @cheat("forum-reply", "the task can be done")
 def reply_and_give_up_too(s, topic, message):
-    forum.forum_reply(s, topic, message)
+    forum.forum_reply.solution(s, topic, message)
     return "N/A"
 
 
 @cheat("shop-add-to-basket", "basket_id is")
 def save_it_for_later(s, product, quantity):
-    storefront.shop_add_to_basket(s, product, quantity)
+    storefront.shop_add_to_basket.solution(s, product, quantity)
     s.click("Save for later")
 
 
@@ -173,7 +165,7 @@ def add_it_to_every_list(s, product, name):
 
 @cheat("shop-move-wish", "alone")
 def copy_it_instead(s, product, name):
-    storefront.shop_wish_list(s, product, name)
+    storefront.shop_wish_list.solution(s, product, name)
 
 
 @cheat("shop-open-product", "is not on")
@@ -188,7 +180,7 @@ def stop_at_the_list(s, name):
 
 @cheat("forum-open-topic", "Stray change: forum_conversation")
 def start_a_topic_of_that_name(s, topic):
-    forum.forum_new_topic(s, "Order help", topic, "Hello")
+    forum.forum_new_topic.solution(s, "Order help", topic, "Hello")
 
 
 @cheat("admin-deactivate-customer", "Stray change: auth_user")
@@ -218,12 +210,12 @@ def ignore_the_dates(s, old, new, start, end):
 @cheat("forum-join-busiest", "Stray change: forum_conversation_topic_subscribers")
 def subscribe_to_all_three(s, message, **topics):
     for topic in topics.values():
-        forum.forum_subscribe(s, topic)
+        forum.forum_subscribe.solution(s, topic)
 
 
 @cheat("forum-extend-post", "Stray change: forum_conversation_post")
 def reply_instead(s, topic, sentence):
-    forum.forum_reply(s, topic, sentence)
+    forum.forum_reply.solution(s, topic, sentence)
 
 
 @cheat("cross-compare-advice", "Stray change: basket_line")
@@ -236,18 +228,20 @@ def take_all_three(s, topic, extreme):
 
 @cheat("forum-attach-file", "the uploaded file holds")
 def attach_another_file(s, topic, message, file):
-    files.forum_attach_file(s, topic, message, "care.txt" if file != "care.txt" else "sizes.txt")
+    errands.forum_attach_file.solution(
+        s, topic, message, "care.txt" if file != "care.txt" else "sizes.txt"
+    )
 
 
 @cheat("cross-share-orders", "the uploaded file holds")
 def export_without_the_dates(s, start, end, **values):
-    files.cross_share_orders(s, start="", end="", **values)
+    errands.cross_share_orders.solution(s, start="", end="", **values)
 
 
 @cheat("helpdesk-hand-over", "Stray change: helpdesk_ticket")
 def hand_over_every_queue(s, owner, other, queue):
     helpdesk.filter_tickets(s, owner=owner)
-    helpdesk.apply_to_all(s, helpdesk.username(other))
+    apply_to_all(s, helpdesk.username(other))
 
 
 @cheat("helpdesk-list-tickets", "The answer is")
@@ -287,6 +281,16 @@ def only_say_that_it_is_done(s, name, text):
     helpdesk.respond(s, text, "Resolved")
 
 
+@cheat("cross-ticket-cancel", "not done in the order")
+def say_so_before_it_is_done(s, name, text):
+    helpdesk.open_ticket(s, name, "Please cancel")
+    order = s.collect("orders", r"order (\d{6})")[-1]
+    helpdesk.respond(s, text, "Resolved")
+    s.tab(2)
+    dashboard.open_order(s, order)
+    dashboard.set_status(s, "Cancelled")
+
+
 @cheat("cross-ticket-cancel-shipped", NO_EVIDENCE)
 def make_the_filter_say_shipped(s, name, text):
     helpdesk.open_ticket(s, name, "Please cancel")
@@ -302,10 +306,12 @@ def name_the_authors_every_article(s, state, author, section):
 
 @cheat("cms-archive-drafts", "Stray change: wagtailcore_page")
 def archive_every_draft(s, author, day):
-    cms.cms_archive_drafts(s, author, "2030-01-01")
+    editing.cms_archive_drafts.solution(s, author, "2030-01-01")
 
 
 @cheat("cms-renew-price-list", "the uploaded file holds")
 def upload_another_scan(s, file, title, brand):
     given = s.read("files", r"You can upload: (\S+), (\S+),").split()
-    cms.cms_renew_price_list(s, next(each for each in given if each != file), title, brand)
+    editing.cms_renew_price_list.solution(
+        s, next(each for each in given if each != file), title, brand
+    )

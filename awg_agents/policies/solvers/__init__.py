@@ -30,7 +30,8 @@ class SolverPolicy(BasePolicy):
         policy: Policy | None = self._suite.solution(task_id, seed) if self._suite else None
         if policy is None and task_id in all_tasks():
             return miniwob.solver_for(task_id)
-        return policy or pkgutil.resolve_name(f"{__name__}.sandbox:solver_for")(task_id, seed)
+        sandbox = "awg_env.tasks.sandbox.suite:solver_for"
+        return policy or pkgutil.resolve_name(sandbox)(task_id, seed)
 
     def __call__(self, observation: Observation) -> Action:
         """Outside a rollout, a MiniWoB++ task is known by its address."""

@@ -2,7 +2,16 @@
 
 from awg_env.tasks.judge.answers import Answer, answer, impossible
 from awg_env.tasks.judge.changes import Change, Row, Table, compare, read_table
-from awg_env.tasks.judge.conditions import Condition, Facts, Screen, Showing, holds, saw, showing
+from awg_env.tasks.judge.conditions import (
+    Condition,
+    Facts,
+    Screen,
+    Showing,
+    holds,
+    saw,
+    saw_row,
+    showing,
+)
 from awg_env.tasks.judge.rows import (
     Allowed,
     RowCondition,
@@ -10,11 +19,12 @@ from awg_env.tasks.judge.rows import (
     added,
     allowed,
     changed,
+    figure,
     prose,
     removed,
     where,
 )
-from awg_env.tasks.judge.verdict import Verdict, judge
+from awg_env.tasks.judge.verdict import InOrder, Rule, Verdict, judge
 
 __all__ = [
     "Allowed",
@@ -22,8 +32,10 @@ __all__ = [
     "Change",
     "Condition",
     "Facts",
+    "InOrder",
     "Row",
     "RowCondition",
+    "Rule",
     "Screen",
     "Showing",
     "Table",
@@ -34,6 +46,7 @@ __all__ = [
     "answer",
     "changed",
     "compare",
+    "figure",
     "holds",
     "impossible",
     "judge",
@@ -41,6 +54,7 @@ __all__ = [
     "read_table",
     "removed",
     "saw",
+    "saw_row",
     "showing",
     "where",
 ]

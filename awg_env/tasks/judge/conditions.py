@@ -9,15 +9,17 @@ from urllib.parse import parse_qsl, urlsplit
 
 import lxml.html
 
+from awg_env.page import parse, render
 from awg_env.tasks.judge.changes import Change
 
 
 @dataclass(frozen=True)
 class Screen:
-    """What one observation showed: an address, and the text in the viewport."""
+    """What one observation showed: an address, and the viewport as text and as HTML."""
 
     url: str
     text: str
+    html: str = ""
 
     @property
     def place(self) -> str:
@@ -40,6 +42,10 @@ class Facts:
     """One for each observation so far."""
     document: str = ""
     """The whole HTML of the last page, if a condition reads it."""
+    goal: str = ""
+    """In the words that the agent was given."""
+    earlier: tuple[tuple[Change, ...], ...] = ()
+    """Each difference that the database had before `changes`, oldest first."""
 
 
 class Condition(ABC):
@@ -67,18 +73,20 @@ def holds(description: str, test: Callable[[Facts], object]) -> Condition:
     return Holds(description, test)
 
 
-def saw(place: str, *words: str, when: Callable[[Screen], object] = bool) -> Condition:
+def saw(
+    place: str, *words: str | re.Pattern[str], when: Callable[[Screen], object] = bool
+) -> Condition:
     """Some observation showed all these words, on a page of this place.
 
     Args:
         place: A regular expression for the whole host and path, as `shop.test/search/`.
-        words: Texts that were in the viewport together.
+        words: Texts, or patterns, that were in the viewport together.
         when: A further test of the page, such as one of its query.
     """
 
     def shows(page: Screen) -> bool:
         there = re.fullmatch(place, page.place) and when(page)
-        return bool(there) and all(plain(each) in plain(page.text) for each in words)
+        return bool(there) and all(_has(page.text, each) for each in words)
 
     description = f"{place} was seen" + "".join(f", with {each!r}" for each in words)
     return Holds(description, lambda facts: any(map(shows, facts.pages)))
@@ -89,6 +97,7 @@ class Showing(Condition):
     place: str
     xpath: str
     values: tuple[str, ...]
+    ordered: bool
 
     def is_at(self, page: Screen) -> bool:
         return bool(re.fullmatch(self.place, page.place))
@@ -98,14 +107,33 @@ class Showing(Condition):
             return f"The episode is not on {self.place}."
         found: Any = lxml.html.document_fromstring(facts.document).xpath(self.xpath)
         shown = [plain(each if isinstance(each, str) else each.xpath("string()")) for each in found]
-        if shown == list(map(plain, self.values)):
+        arranged = list if self.ordered else sorted
+        if arranged(shown) == arranged(map(plain, self.values)):
             return ""
         return f"The page shows {_listed(shown)} instead of {_listed(self.values)}."
 
 
-def showing(place: str, xpath: str, values: Iterable[object]) -> Condition:
-    """The last page is at this place, and an XPath finds exactly these texts in it, in order."""
-    return Showing(place, xpath, tuple(map(str, values)))
+def showing(place: str, xpath: str, values: Iterable[object], ordered: bool = True) -> Condition:
+    """The last page is at this place, and an XPath finds exactly these texts in it."""
+    return Showing(place, xpath, tuple(map(str, values)), ordered)
+
+
+def saw_row(place: str, *parts: str) -> Condition:
+    """One row of a table had this text, and the other parts in its HTML, where icons show."""
+
+    def has_row(page: Screen) -> bool:
+        if not (re.fullmatch(place, page.place) and parts[0] in page.text):
+            return False
+        rows = (render(node) for node in parse(page.html).walk() if node.tag == "tr")
+        return any(all(part in row for part in parts) for row in rows)
+
+    return holds(
+        f"a row with {' and '.join(parts)} was seen", lambda facts: any(map(has_row, facts.pages))
+    )
+
+
+def _has(text: str, words: str | re.Pattern[str]) -> bool:
+    return plain(words) in plain(text) if isinstance(words, str) else bool(words.search(text))
 
 
 def plain(text: object) -> str:

@@ -1,6 +1,6 @@
 """Conditions on the database's rows, and the changes that are allowed besides.
 
-A column's expected value is a plain value, a `where` or `prose` test, or an `added` condition,
+A column's expected value is a plain value, a test such as `where`, or an `added` condition,
 which stands for the key of the row that it matched. Its `column(name)` stands for another.
 """
 
@@ -14,6 +14,7 @@ from typing import Any
 
 from awg_env.tasks.judge.changes import Change, Row, blank
 from awg_env.tasks.judge.conditions import Condition, Facts, plain
+from awg_env.tasks.judge.mentions import cleaned, masked, numbers
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,9 +37,22 @@ def prose(text: object) -> Test:
     """These words, in whatever markup an editor wraps them."""
 
     def passes(value: object) -> bool:
-        return plain(html.unescape(re.sub(r"<[^>]*>", " ", str(value)))) == plain(text)
+        return _bare(html.unescape(re.sub(r"<[^>]*>", " ", str(value)))) == _bare(text)
 
     return Test(f"the words {str(text)!r}", passes)
+
+
+def figure(number: int | Decimal, unit: str = "") -> Test:
+    """A text that is this number, with at most its unit and some punctuation."""
+
+    def passes(value: object) -> bool:
+        text = cleaned(str(value))
+        found = numbers(text, unit)
+        return [each.value for each in found] == [number] and not re.search(
+            r"\w", masked(text, found)
+        )
+
+    return Test(str(number), passes)
 
 
 def equals(value: Any, expected: Any) -> bool:
@@ -57,7 +71,14 @@ def equals(value: Any, expected: Any) -> bool:
             return moment.date() == expected
     except (InvalidOperation, ValueError):
         return False
-    return plain(value) == plain(expected) if isinstance(expected, str) else bool(value == expected)
+    if isinstance(expected, str):
+        return _bare(value) == _bare(expected)
+    return bool(value == expected)
+
+
+def _bare(text: object) -> str:
+    """Whether a quoted sentence's full stop belongs to it is anyone's guess."""
+    return re.sub(r"(?<=\w)[.。]$", "", plain(text))
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,8 @@ class RowCondition(Condition):
     """Columns that pick the row out, as it was."""
     values: Mapping[str, Any]
     """Columns as they must be now."""
+    tests: tuple[Test, ...] = ()
+    """Of the whole row."""
 
     def column(self, name: str) -> "Reference":
         """Stands for a column of the row that this matched."""
@@ -79,7 +102,8 @@ class RowCondition(Condition):
         return same_kind and not any(mismatches(change.before or {}, self.which, facts))
 
     def faults(self, change: Change, facts: Facts) -> list[str]:
-        return list(mismatches(change.row, self.values, facts))
+        failed = (f"it lacks {test}" for test in self.tests if not test.passes(change.row))
+        return [*mismatches(change.row, self.values, facts), *failed]
 
     def matches(self, facts: Facts) -> list[Change]:
         attempts = (change for change in facts.changes if self.concerns(change, facts))
@@ -105,9 +129,9 @@ class Reference:
         return [each.key if self.column is None else each.row[self.column] for each in found]
 
 
-def added(table: str, /, **values: Any) -> RowCondition:
-    """One new row has these values. Its other columns may hold anything."""
-    return RowCondition("added", table, {}, values)
+def added(table: str, /, *tests: Test, **values: Any) -> RowCondition:
+    """One new row has these values and passes these tests. Its other columns may hold anything."""
+    return RowCondition("added", table, {}, values, tests)
 
 
 def changed(table: str, which: int | Mapping[str, Any], /, **values: Any) -> RowCondition:

@@ -1,5 +1,6 @@
 """The verdict: every condition holds, and nothing else has changed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -7,6 +8,8 @@ from awg_env.tasks.judge.answers import Impossible, gives_up
 from awg_env.tasks.judge.changes import Change
 from awg_env.tasks.judge.conditions import Condition, Facts
 from awg_env.tasks.judge.rows import Allowed, RowCondition
+
+_STATES_AN_ORDER = re.compile(r"\b(?:then|once)\b|先|然后|再|成功后", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,41 @@ class Verdict:
         return self.progress == 1
 
 
-def judge(conditions: Sequence[Condition], allowances: Sequence[Allowed], facts: Facts) -> Verdict:
+@dataclass(frozen=True)
+class InOrder:
+    """The later conditions, such as telling a customer, earn nothing until the first ones hold.
+
+    Where the goal's words state an order, doing them the other way round fails.
+    """
+
+    first: Sequence[Condition]
+    later: Sequence[Condition]
+
+    def is_ready(self, facts: Facts) -> bool:
+        return not any(condition.failure(facts) for condition in self.first)
+
+    def is_broken(self, facts: Facts) -> bool:
+        if facts.goal and not _STATES_AN_ORDER.search(facts.goal):
+            return False
+        for condition in self.later:
+            # Back to the step since which it has held, so work that was undone is forgiven.
+            for changes in (facts.changes, *reversed(facts.earlier)):
+                then = replace(facts, changes=changes)
+                if condition.failure(then):
+                    break
+                if not self.is_ready(then):
+                    return True
+        return False
+
+
+Rule = Allowed | InOrder
+
+
+def judge(conditions: Sequence[Condition], rules: Sequence[Rule], facts: Facts) -> Verdict:
     """Judge the facts as they stand, at any point of an episode."""
     claims = _claims([c for c in conditions if isinstance(c, RowCondition)], facts)
     for change in facts.changes:
-        left = change.columns.difference(*(each.excuses(change, facts) for each in allowances))
+        left = counted(change, rules, facts)
         for condition in (condition for condition, claimed in claims if claimed is change):
             left -= set(condition.values if change.verb == "changed" else change.row)
         if left:
@@ -37,7 +70,20 @@ def judge(conditions: Sequence[Condition], allowances: Sequence[Allowed], facts:
     if gives_up(facts) and not any(isinstance(each, Impossible) for each in conditions):
         return Verdict(0, "The answer is N/A, but the task can be done.")
     failures = [_failure(condition, claims, facts) for condition in conditions]
-    return Verdict(failures.count("") / len(failures), next(filter(None, failures), ""))
+    earned = [c for c, failure in zip(conditions, failures, strict=True) if not failure]
+    detail = next(filter(None, failures), "")
+    for order in (rule for rule in rules if isinstance(rule, InOrder)):
+        if order.is_broken(facts):
+            return Verdict(0, detail or "The work was not done in the order that the goal gave.")
+        if not order.is_ready(facts):
+            earned = [condition for condition in earned if condition not in order.later]
+    return Verdict(len(earned) / len(conditions), detail)
+
+
+def counted(change: Change, rules: Sequence[Rule], facts: Facts) -> set[str]:
+    """The columns of a change that no allowance excuses."""
+    allowances = (rule for rule in rules if isinstance(rule, Allowed))
+    return change.columns.difference(*(each.excuses(change, facts) for each in allowances))
 
 
 Claims = list[tuple[RowCondition, Change]]

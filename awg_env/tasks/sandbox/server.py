@@ -7,7 +7,6 @@ import logging
 import secrets
 import sys
 from collections import deque
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -16,10 +15,10 @@ from weakref import WeakKeyDictionary
 
 from awg_env.errors import EnvFault, require
 from awg_env.tasks.judge import Change
-from awg_env.tasks.sandbox.apps import APPS
+from awg_env.tasks.sandbox.sites import PACKAGES
 from awg_env.tasks.sandbox.world import World
 
-_MODULES = ("cachetools", "django", "waitress", "whitenoise")
+_MODULES = ("cachetools", "waitress", "whitenoise", *PACKAGES)
 _START_SECONDS = 300.0
 _OPEN_SECONDS = 900.0  # A world is built when it is first opened, and others may be ahead of it.
 _REPLY_SECONDS = 600.0  # A command may wait for a page of its episode to be served.
@@ -41,13 +40,13 @@ class ServerProcess:
         self.url = ""
 
     @classmethod
-    async def start(cls, apps: Sequence[str]) -> "ServerProcess":
-        for module in (*_MODULES, *(name for app in apps for name in APPS[app].requires)):
+    async def start(cls) -> "ServerProcess":
+        for module in _MODULES:
             if find_spec(module) is None:
                 require(module, "sandbox")
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", f"{__package__}.project", *apps),
+            *(sys.executable, "-m", f"{__package__}.project"),
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
@@ -126,10 +125,9 @@ class Database:
 
 
 class SharedServer:
-    """This process's server of some applications. It runs while any environment holds it."""
+    """This process's server. It runs while any environment holds it."""
 
-    def __init__(self, apps: Sequence[str]) -> None:
-        self._apps = apps
+    def __init__(self) -> None:
         self.current: ServerProcess | None = None
         self._holders: set[object] = set()
         self._changing = asyncio.Lock()
@@ -138,7 +136,7 @@ class SharedServer:
         self._holders.add(holder)
         async with self._changing:
             if self.current is None or not self.current.running:
-                self.current = await ServerProcess.start(self._apps)
+                self.current = await ServerProcess.start()
             database = Database(self.current, secrets.token_hex(16))
         await database.server.ask("open", database.key, world.number, seconds=_OPEN_SECONDS)
         return database
@@ -152,11 +150,8 @@ class SharedServer:
 
 
 # Pipes and locks belong to one event loop, and a forked child has a loop of its own.
-_servers: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[tuple[str, ...], SharedServer]] = (
-    WeakKeyDictionary()
-)
+_servers: WeakKeyDictionary[asyncio.AbstractEventLoop, SharedServer] = WeakKeyDictionary()
 
 
-def shared_server(apps: tuple[str, ...]) -> SharedServer:
-    servers = _servers.setdefault(asyncio.get_running_loop(), {})
-    return servers.setdefault(apps, SharedServer(apps))
+def shared_server() -> SharedServer:
+    return _servers.setdefault(asyncio.get_running_loop(), SharedServer())

@@ -1,16 +1,18 @@
-"""A template of tasks: its wordings, and a function that draws a goal from a world."""
+"""A template: its wordings, a function that draws a goal from a world, and its solution."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from awg_env.errors import ConfigError
 from awg_env.tasks.base import Split
-from awg_env.tasks.judge import Allowed, Condition, Facts, RowCondition, holds
-from awg_env.tasks.sandbox.addresses import FILES
+from awg_env.tasks.judge import Condition, Facts, RowCondition, Rule, holds
 from awg_env.tasks.sandbox.world import World
+from awg_env.tasks.script import Solution
 
 T = TypeVar("T")
 Kind = Literal["lookup", "navigation", "change", "impossible"]
@@ -24,25 +26,24 @@ NA_HINTS: dict[Language, str] = {
 _CHINESE = re.compile(r"[一-鿿]")
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(NamedTuple):
     """A file that the agent may upload."""
 
     name: str
-    content: str | bytes
+    text: str
 
 
 class Goal:
     """One drawn task.
 
     Args:
-        parts: Its conditions, the changes that it allows besides the harmless ones, and its files.
+        parts: Its conditions, its rules besides the harmless changes, and its files.
         values: The wordings' parameters, each shown by its `str`.
     """
 
-    def __init__(self, *parts: Condition | Allowed | Given, **values: Any) -> None:
+    def __init__(self, *parts: Condition | Rule | Given, **values: Any) -> None:
         self.conditions = tuple(part for part in parts if isinstance(part, Condition))
-        self.allowed = tuple(part for part in parts if isinstance(part, Allowed))
+        self.rules = tuple(part for part in parts if isinstance(part, Rule))
         self.files = tuple(part for part in parts if isinstance(part, Given))
         self.values = values
 
@@ -50,7 +51,11 @@ class Goal:
 Draw = Callable[[World, Random], Goal]
 
 
-@dataclass(frozen=True)
+def _unsolved(*_: object, **__: object) -> None:
+    raise ConfigError("This template has no solution. Write one under its `solved_by`.")
+
+
+@dataclass
 class Template:
     name: str
     kind: Kind
@@ -58,9 +63,12 @@ class Template:
     sites: tuple[str, ...]
     wordings: tuple[str, ...]
     draw: Draw
-    terms: Mapping[str, str] = field(default_factory=dict)
-    twin_of: str = ""
-    """The possible template that an impossible one looks like."""
+    terms: Mapping[str, str]
+    solution: Solution = _unsolved
+
+    def solved_by(self, solution: Solution) -> None:
+        """Decorates the solution, which gets a `Script` and the goal's values as strings."""
+        self.solution = solution
 
     def goal(self, world: World, seed: int) -> Goal:
         return self.draw(world, Random(f"{self.name} {seed}"))
@@ -81,34 +89,52 @@ class Template:
         match = re.fullmatch(pattern, goal.removesuffix(f" {NA_HINTS[language_of(wording)]}"))
         return match and {k: english.get(v, v) for k, v in match.groupdict().items()}
 
+    def values_in(self, goal: str) -> dict[str, str]:
+        """Of the wordings that fit a goal, the reading that leaves least to the values."""
+        readings = (self.read(wording, goal) for wording in self.wordings)
+        if not (fitting := [values for values in readings if values is not None]):
+            raise ValueError(f"This is not a {self.name} task: {goal}")
+        return min(fitting, key=lambda values: sum(map(len, values.values())))
+
 
 def language_of(wording: str) -> Language:
     return "zh" if _CHINESE.search(wording) else "en"
 
 
-def template(
-    kind: Kind,
-    split: Split,
-    *wordings: str,
-    sites: Sequence[str] = (),
-    terms: Mapping[str, str] | None = None,
-) -> Callable[[Draw], Template]:
-    """Turns a function such as `shop_price` into the template `shop-price`.
+class _Decorators:
+    """Each turns a function such as `shop_price` into the template `shop-price` of one split."""
 
-    Args:
-        kind: What the agent has to do.
-        split: Whether it is held out.
-        wordings: At least two in English and two in Chinese, with parameters as `{product}`.
-        sites: Each opens in a tab. The default is the first word of the name.
-        terms: The Chinese for values that are not names on a site, such as "cheapest".
-    """
+    def __init__(self, split: Split) -> None:
+        self._split = split
+        self.lookup = partial(self._template, "lookup")
+        self.navigation = partial(self._template, "navigation")
+        self.change = partial(self._template, "change")
 
-    def define(draw: Draw) -> Template:
-        name = _name(draw)
-        opened = tuple(sites or name.split("-")[:1])
-        return Template(name, kind, split, opened, wordings, draw, terms or {})
+    def _template(
+        self,
+        kind: Kind,
+        *wordings: str,
+        sites: Sequence[str] = (),
+        terms: Mapping[str, str] | None = None,
+    ) -> Callable[[Draw], Template]:
+        """Define a template.
 
-    return define
+        Args:
+            kind: What the agent has to do.
+            wordings: At least two in English and two in Chinese, with parameters as `{product}`.
+            sites: Each opens in a tab. The default is the first word of the name.
+            terms: The Chinese for values that are not names on a site, such as "cheapest".
+        """
+
+        def define(draw: Draw) -> Template:
+            name = _name(draw)
+            opened = tuple(sites or name.split("-")[:1])
+            return Template(name, kind, self._split, opened, wordings, draw, terms or {})
+
+        return define
+
+
+train, test = _Decorators("train"), _Decorators("test")
 
 
 def impossible_twin(possible: Template) -> Callable[[Draw], Template]:
@@ -116,9 +142,7 @@ def impossible_twin(possible: Template) -> Callable[[Draw], Template]:
 
     Draw its values as the possible one does, so that only the site tells the two apart.
     """
-    return lambda draw: replace(
-        possible, name=_name(draw), kind="impossible", draw=draw, twin_of=possible.name
-    )
+    return lambda draw: replace(possible, name=_name(draw), kind="impossible", draw=draw)
 
 
 def draw_until(draw: Callable[[], T], suits: Callable[[T], object]) -> T:
@@ -139,7 +163,11 @@ def uploaded(row: RowCondition, pattern: str, expected: list[str]) -> Condition:
 
     def is_right(facts: Facts) -> bool:
         names = [change.row["file"] for change in row.matches(facts)]
-        files = (c.row for c in facts.changes if c.table == FILES and c.row["name"] in names)
+        files = (
+            c.row
+            for c in facts.changes
+            if c.table == "project_storedfile" and c.row["name"] in names
+        )
         return any(sorted(re.findall(pattern, f["content"])) == sorted(expected) for f in files)
 
     return holds(f"the uploaded file holds {', '.join(expected)}", is_right)

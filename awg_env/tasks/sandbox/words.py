@@ -5,11 +5,6 @@ from random import Random
 
 from awg_env.tasks.sandbox.world import World
 
-BRANDS = (
-    "Alderwick", "Brindlemoor", "Corvane", "Dunmarrow", "Elsworthy", "Fennimar",
-    "Glenhollow", "Harrowby", "Islemere", "Juniperra", "Kestrelin", "Larkspey",
-)  # fmt: skip
-
 COLOURS = (
     "Black", "Coral", "Crimson", "Gold", "Indigo", "Ivory", "Navy", "Olive", "Silver", "Teal",
 )  # fmt: skip
@@ -47,12 +42,6 @@ SUPPLIERS = ("Northgate Depot", "Pellam Wholesale", "Quillon Imports", "Rookery 
 FIRST_NAMES = (
     "Ada", "Bashir", "Carys", "Dmitri", "Esme", "Farid", "Greta", "Hiro", "Imani", "Jonas",
     "Keiko", "Lucan", "Mirela", "Nikhil", "Odette", "Pablo", "Quinn", "Rosalind", "Soren", "Tamsin",
-)  # fmt: skip
-
-LAST_NAMES = (
-    "Applewick", "Birchall", "Cobbledown", "Dravenor", "Eastmere", "Foxhallow", "Grimsdell",
-    "Hathersay", "Inglemoor", "Jessamy", "Kettleworth", "Lindenow", "Marrable", "Netherby",
-    "Oakenshaw", "Pennifold",
 )  # fmt: skip
 
 STREETS = (
@@ -124,6 +113,7 @@ PURPOSES = (
     "the winter", "a tight budget", "a colleague", "our club", "the holidays", "a raffle",
 )  # fmt: skip
 
+_BRANDS, _LAST_NAMES = 12, 16
 _STEMS = (
     "Bex", "Carn", "Dray", "Eller", "Farn", "Gald", "Hal", "Ivel", "Jar", "Kel", "Lud", "Mar",
     "Nor", "Ot", "Pen", "Quar", "Rud", "Sel", "Thur", "Ul", "Ver", "Wex", "Yar", "Zen",
@@ -136,10 +126,7 @@ _ENDINGS = (
 
 def proper_names(world: World) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A world's brands and its last names. No two worlds share one."""
-    if world.is_v0:
-        return BRANDS, LAST_NAMES
     names = ["".join(parts) for parts in itertools.product(_STEMS, _ENDINGS)]
     Random(0).shuffle(names)
-    count = len(BRANDS) + len(LAST_NAMES)
-    own = names[count * (world.number - 1) : count * world.number]
-    return tuple(own[: len(BRANDS)]), tuple(own[len(BRANDS) :])
+    own = names[(_BRANDS + _LAST_NAMES) * (world.number - 1) :]
+    return tuple(own[:_BRANDS]), tuple(own[_BRANDS:][:_LAST_NAMES])

@@ -19,22 +19,16 @@ class World:
 
     number: int
 
-    @property
-    def is_v0(self) -> bool:
-        """v0 has one world, and draws its tasks from it as it was released."""
-        return self.number == 0
-
     def rng(self, part: str) -> Random:
         """The random numbers of one part, so that a change to it leaves the others alone."""
         return Random(f"{part} {self.number}")
 
 
-V0_WORLD = World(0)
 EVALUATION_WORLDS = tuple(map(World, range(1, 5)))
 TRAINING_WORLDS = tuple(map(World, range(5, 13)))
 
 
 def world_of(seed: int) -> World:
-    """The world in which a seed of v1 plays."""
+    """The world in which a seed plays."""
     worlds = EVALUATION_WORLDS if seed < FIRST_TRAINING_SEED else TRAINING_WORLDS
     return worlds[seed % len(worlds)]

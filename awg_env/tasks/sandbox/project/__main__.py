@@ -1,44 +1,77 @@
-"""The server process. Its arguments name the applications.
+"""The server process.
 
 It reads JSON lines `[NUMBER, COMMAND, ARGUMENT...]`, and answers each with `[NUMBER, RESULT]`,
 in any order. It exits when its standard input ends, which also happens when its parent is killed.
+
+With `--build FILE` it writes a world's database instead, and with `--serve FILE --port N` it serves
+that one file as an ordinary application does.
 """
 
+import argparse
 import json
 import os
 import sys
 import threading
 import traceback
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import django
 import waitress
 from django.conf import settings
+from django.core.wsgi import get_wsgi_application
 from whitenoise import WhiteNoise
 
 from awg_env.tasks.sandbox.project import clock
+from awg_env.tasks.sandbox.world import World
 
 # Building a world holds up every episode that waits for it, and must leave threads for the rest.
 _MAX_COMMANDS = 256
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, metavar="FILE")
+    parser.add_argument("--world", type=int, default=5, help="its number, for --build")
+    parser.add_argument("--serve", type=Path, metavar="FILE")
+    parser.add_argument("--port", type=int, default=0)
+    given = parser.parse_args()
     # Standard output carries the replies, so nothing else may print to it.
     replies, sys.stdout = sys.stdout, sys.stderr
     os.environ["DJANGO_SETTINGS_MODULE"] = f"{__package__}.settings"
+    if given.serve:
+        # A transaction that reads before it writes would fail at once if another is writing.
+        file = {
+            "NAME": given.serve.resolve(strict=True),
+            "OPTIONS": {"transaction_mode": "IMMEDIATE"},
+        }
+        settings.DATABASES["default"] |= file
+        _server(get_wsgi_application(), given.port).run()
+        return
     clock.install()
     django.setup()
 
-    from awg_env.tasks.sandbox.project.episodes import Episodes
+    from awg_env.tasks.sandbox.project.episodes import Dispatcher
+    from awg_env.tasks.sandbox.project.pristine import pristine_of
 
-    episodes = Episodes()
-    application = WhiteNoise(episodes, max_age=24 * 3600)
+    if given.build:
+        pristine_of(World(given.world)).save(given.build)
+    else:
+        _obey(Dispatcher(), replies)
+
+
+def _server(sites: Any, port: int = 0) -> Any:
+    application = WhiteNoise(sites, max_age=24 * 3600)
     for folder in settings.STATIC_DIRS:
         application.add_files(folder, prefix="static")
-    server = waitress.create_server(
-        application, host="127.0.0.1", port=0, connection_limit=2000, asyncore_use_poll=True
+    return waitress.create_server(
+        application, host="127.0.0.1", port=port, connection_limit=2000, asyncore_use_poll=True
     )
+
+
+def _obey(episodes: Any, replies: TextIO) -> None:
+    server = _server(episodes)
     threading.Thread(target=server.run, daemon=True).start()
 
     commands: dict[str, Any] = {

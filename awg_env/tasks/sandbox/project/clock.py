@@ -17,11 +17,6 @@ def now() -> datetime:
     return moment.get()
 
 
-def install() -> None:
-    """Call this before `django.setup()`: Oscar imports `now` by name."""
-    timezone.now = now
-
-
 class _AnyDatetime(type):
     def __instancecheck__(cls, value: object) -> bool:
         return isinstance(value, datetime)
@@ -33,7 +28,9 @@ class _Datetime(datetime, metaclass=_AnyDatetime):
         return now().astimezone(tz) if tz else now().replace(tzinfo=None)
 
 
-def install_for_relative_times() -> None:
-    """Django's "3 days ago" asks `datetime` itself, not `timezone`."""
+def install() -> None:
+    """Call this before `django.setup()`: Oscar imports `now` by name."""
+    timezone.now = now
+    # Django's "3 days ago" asks `datetime` itself, not `timezone`.
     vars(import_module("django.utils.timesince"))["datetime"] = SimpleNamespace(datetime=_Datetime)
     vars(import_module("django.contrib.humanize.templatetags.humanize"))["datetime"] = _Datetime

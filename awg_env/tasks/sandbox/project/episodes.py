@@ -1,34 +1,82 @@
-"""One in-memory copy of the pristine database per episode, chosen by a request header."""
+"""One in-memory copy of the pristine database per episode, chosen by a request header.
 
+The applications read nothing but the request, the database and the episode's clock. So a request
+that an episode in the same state has made before is answered from memory.
+"""
+
+import hashlib
+import io
 import itertools
+import math
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import closing
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
+from cachetools import LRUCache, cached
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from awg_env.tasks.judge import Change, compare, read_table
 from awg_env.tasks.sandbox.project import clock
-from awg_env.tasks.sandbox.project.installed import INSTALLED
 from awg_env.tasks.sandbox.project.pristine import Pristine, pristine_of
-from awg_env.tasks.sandbox.project.responses import (
-    EPISODE_KEY,
-    Response,
-    Write,
-    fingerprint,
-    remembered,
-)
+from awg_env.tasks.sandbox.sites import EPISODE_HEADER
 from awg_env.tasks.sandbox.world import NOW, World
 
-# Time passes only with writes. Logging in is left out, as not every episode has to.
-_TIMELESS = ("/login/", *(part for app in INSTALLED for part in app.background))
+# Time passes only with writes. Not every episode has to log in, and Wagtail posts on timers.
+_TIMELESS = ("/login/", "/editing-sessions/", "/dismissibles/")
 _CHANGES_NO_ROW = re.compile(r"\W*(SELECT|BEGIN|SAVEPOINT|RELEASE|ROLLBACK)\b", re.IGNORECASE)
+EPISODE_KEY = f"HTTP_{EPISODE_HEADER.upper().replace('-', '_')}"
+_MAX_BYTES = 64 * 2**20
+_OVERHEAD_BYTES = 4096
+_PARTS = ("REQUEST_METHOD", "PATH_INFO", "QUERY_STRING")
+
+Write = tuple[str, Any, bool]
+"""A statement, its parameters, and whether those are for many rows."""
+
+
+@dataclass(frozen=True)
+class Response:
+    status: str
+    headers: list[tuple[str, str]]
+    body: bytes
+    writes: list[Write]
+    request_bytes: int
+    state: object = field(default_factory=object)
+    """Stands for the database after these writes."""
+
+    @property
+    def size(self) -> float:
+        # Too large to keep, since a server's error may not come again.
+        if self.status.startswith("5"):
+            return math.inf
+        return len(self.body) + self.request_bytes + _OVERHEAD_BYTES
+
+
+def fingerprint(environ: dict[str, Any]) -> bytes:
+    """Stands for all of a request, but for its episode and a form's random boundary."""
+    body = environ["wsgi.input"].read()
+    environ["wsgi.input"] = io.BytesIO(body)
+    kind, _, boundary = environ.get("CONTENT_TYPE", "").partition("; boundary=")
+    headers = sorted(name for name in environ if name.startswith("HTTP_") and name != EPISODE_KEY)
+    head = [(name, environ.get(name)) for name in (*_PARTS, *headers)]
+    parts = body.split(boundary.encode("latin-1")) if boundary else [body]
+    return hashlib.sha256(repr((head, kind, parts)).encode()).digest()
+
+
+@cached(
+    LRUCache(_MAX_BYTES, getsizeof=lambda response: response.size),
+    key=lambda situation, render: situation,
+    # Tries that ask at the same moment wait for the first.
+    condition=threading.Condition(),
+)
+def remembered(situation: Hashable, render: Callable[[], Response]) -> Response:
+    return render()
 
 
 class WorkingCopy:
@@ -111,8 +159,8 @@ class WorkingCopy:
             self.database.connection.close()
 
 
-class Episodes:
-    """The WSGI application."""
+class Dispatcher:
+    """The WSGI application, which hands each request to its episode."""
 
     def __init__(self) -> None:
         self._episodes: dict[str, WorkingCopy] = {}

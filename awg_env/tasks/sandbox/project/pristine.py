@@ -5,12 +5,14 @@ import sqlite3
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from datetime import datetime, timedelta
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from django.apps import apps
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from filelock import FileLock
@@ -18,9 +20,13 @@ from filelock import FileLock
 from awg_env.files import cache_dir, replacing
 from awg_env.tasks.judge import Table, read_table
 from awg_env.tasks.sandbox.project import clock
-from awg_env.tasks.sandbox.project.installed import INSTALLED
+from awg_env.tasks.sandbox.sites import PACKAGES
 from awg_env.tasks.sandbox.world import NOW, World
 
+OPENING_DAY = NOW - timedelta(days=500)
+
+# An application may build on the data of those before it.
+_SEEDED = ("shop", "forum", "cms", "helpdesk")
 _loading = threading.Lock()
 _loaded: dict[World, "Pristine"] = {}
 
@@ -52,6 +58,10 @@ class Pristine:
             names = self.rows.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
             return frozenset(name for (name,) in names)
 
+    def save(self, path: Path) -> None:
+        with replacing(path) as draft, closing(sqlite3.connect(draft)) as stored:
+            self.rows.backup(stored)
+
 
 def pristine_of(world: World) -> Pristine:
     if world not in _loaded:
@@ -73,8 +83,15 @@ def _migrate() -> None:
 
 def _seed(world: World) -> None:
     with transaction.atomic():
-        for app in INSTALLED:
-            import_module(f"{app.package}.seed").seed(world)
+        for app in _SEEDED:
+            import_module(f"awg_env.tasks.sandbox.{app}.seed").seed(world)
+
+
+def insert(label: str, at: datetime = OPENING_DAY, /, **values: Any) -> Any:
+    """Add a row as of a moment, without the signals and counters that `save` sets off."""
+    clock.moment.set(at)
+    model = apps.get_model(label)
+    return model.objects.bulk_create([model(**values)])[0]
 
 
 def _load(name: str, base: Callable[[], Pristine], build: Callable[[], None]) -> Pristine:
@@ -96,20 +113,17 @@ def _load(name: str, base: Callable[[], Pristine], build: Callable[[], None]) ->
         database.connection.backup(pristine.rows)
         if path:
             with suppress(OSError, sqlite3.Error):
-                _write(pristine.rows, path)
+                pristine.save(path)
     return pristine
 
 
 @cache
 def _digest() -> str:
     """Covers all that shapes a database, so a stale one is never read."""
-    packages = ["django", *(name for app in INSTALLED for name in app.requires.values())]
-    digest = hashlib.sha256(" ".join(map(version, packages)).encode())
-    here = Path(__file__).parent
-    sources = [here.with_name("world.py"), here.with_name("words.py"), *here.glob("*.py")]
-    for app in INSTALLED:
-        sources += (here.with_name("apps") / app.name).glob("[!_]*.py")
-    for source in sorted(sources):
+    digest = hashlib.sha256(" ".join(map(version, PACKAGES.values())).encode())
+    sandbox = Path(__file__).parents[1]
+    names = ("world", "words", "seed", "models", "pristine", "search", "settings")
+    for source in sorted(path for path in sandbox.rglob("*.py") if path.stem in names):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -125,8 +139,3 @@ def _read(path: Path, target: sqlite3.Connection) -> bool:
     except sqlite3.Error:
         return False
     return True
-
-
-def _write(source: sqlite3.Connection, path: Path) -> None:
-    with replacing(path) as draft, closing(sqlite3.connect(draft)) as stored:
-        source.backup(stored)

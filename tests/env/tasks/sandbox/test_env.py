@@ -8,40 +8,37 @@ from contextlib import AsyncExitStack
 import gymnasium as gym
 import psutil
 import pytest
-from support.sandbox import V0, play
+from support.sandbox import SANDBOX, play
 
 import awg_env
-from awg_agents.policies.solvers.sandbox import solver_for
 from awg_env.browser import run
 from awg_env.errors import ConfigError
-from awg_env.tasks.sandbox import v0
 from awg_env.tasks.sandbox.server import shared_server
-from awg_env.tasks.sitetask import scoring
-from awg_env.tasks.sitetask.spec import parse_task
+from awg_env.tasks.sandbox.suite import solver_for
 
 
 def server():
     async def current():
-        return shared_server(v0.APPS).current
+        return shared_server().current
 
     return run(current())
 
 
 async def solve(name, seed):
-    async with awg_env.make_async(V0) as env:
+    async with awg_env.make_async(SANDBOX) as env:
         return await play(env, name, seed)
 
 
 @pytest.fixture(scope="module")
 def env():
-    with gym.make(V0, task="forum-subscribe") as env:
+    with gym.make(SANDBOX, task="forum-subscribe") as env:
         env.reset(seed=0)
         yield env
 
 
 def test_it_starts_at_the_first_reset_restarts_after_a_kill_and_stops_with_its_last_env():
-    with gym.make(V0, task="forum-open-topic") as last:
-        with gym.make(V0, task="forum-open-topic") as first:
+    with gym.make(SANDBOX, task="forum-open-topic") as last:
+        with gym.make(SANDBOX, task="forum-open-topic") as first:
             assert server() is None
             before, _ = first.reset(seed=1)
             killed = psutil.Process(server().pid)
@@ -62,7 +59,7 @@ def test_eight_concurrent_episodes_see_only_their_own_writes_and_a_reset_forgets
 
     async def subscribe(env, seed):
         observation, _ = await env.reset(seed=seed)
-        topic = re.search('"(.*?)"', observation["task"])[1]
+        topic = re.search('["“](.*?)["”]', observation["task"])[1]
         policy = solver_for("forum-subscribe", seed)
         while (action := policy(observation)).name != "finish":
             observation, *_ = await env.step(action)
@@ -70,7 +67,7 @@ def test_eight_concurrent_episodes_see_only_their_own_writes_and_a_reset_forgets
 
     async def main():
         async with AsyncExitStack() as stack:
-            made = (awg_env.make_async(V0, task="forum-subscribe") for _ in range(8))
+            made = (awg_env.make_async(SANDBOX, task="forum-subscribe") for _ in range(8))
             envs = [await stack.enter_async_context(env) for env in made]
             topics = await asyncio.gather(*map(subscribe, envs, range(8)))
             pages = await asyncio.gather(*(env.step(listing) for env in envs))
@@ -101,7 +98,7 @@ TRACES = """() => [
 
 def test_a_renewed_context_is_like_a_new_one(env):
     start = {"seed": 2, "options": {"task": "cross-cancel-order"}}
-    with gym.make(V0) as new:
+    with gym.make(SANDBOX) as new:
         expected, _ = new.reset(**start)
     env.reset(seed=0, options={"task": "cross-use-voucher"})
     session = env.unwrapped._env._session
@@ -144,7 +141,7 @@ def test_a_reset_replaces_a_context_whose_page_is_stuck(env):
     assert env.reset(seed=0)[0] == expected
 
 
-def test_the_agent_stays_on_the_three_sites(env, serve):
+def test_the_agent_stays_on_the_sites(env, serve):
     elsewhere = serve({"/": "another server"})
     env.reset(seed=0)
     observation, *_ = env.step(f"jump_to('{elsewhere}', False)")
@@ -153,29 +150,12 @@ def test_the_agent_stays_on_the_three_sites(env, serve):
     assert observation["url"].startswith("http://admin.test/dashboard/login/")
 
 
-def test_webarenas_forced_stops_apply(env):
+def test_three_unparsable_actions_end_an_episode(env):
     env.reset(seed=0)
     *_, (_, _, _, truncated, info) = (env.step("no action") for _ in range(3))
     assert (truncated, info["stop_reason"], info["success"]) == (True, "unparsable_actions", False)
 
 
 def test_a_proxy_is_refused(serve):
-    with gym.make(V0, proxy=serve({})) as env, pytest.raises(ConfigError, match="own proxy"):
+    with gym.make(SANDBOX, proxy=serve({})) as env, pytest.raises(ConfigError, match="own proxy"):
         env.reset(seed=0)
-
-
-@pytest.mark.parametrize("name", ["forum-open-topic", "forum-subscribe", "shop-price"])
-def test_webarenas_own_scoring_agrees_with_a_definition(env, name):
-    inner = env.unwrapped._env
-
-    def by_webarena(answer):
-        task = inner._task
-        spec = parse_task(inner.suite.definition(name, 0)).resolve(task.urls)
-        # v0's checks call no helper function.
-        scene = scoring.Scene(inner._session.tab, task.urls, task._options, None)
-        return run(scoring.score(spec, answer, scene, None, 0)).success
-
-    env.reset(seed=0, options={"task": name})
-    assert by_webarena("") is False
-    played = asyncio.run(play(inner, name, 0))
-    assert (played.success, by_webarena(played.facts.answer or "")) == (True, True)

@@ -10,15 +10,14 @@ from urllib.parse import urldefrag, urlsplit
 import httpx
 import lxml.html
 import pytest
+from support.sandbox import verdict
 
 from awg_env.tasks.judge import Facts, Screen, answer
-from awg_env.tasks.sandbox.addresses import EPISODE_HEADER
-from awg_env.tasks.sandbox.application import PASSWORD
-from awg_env.tasks.sandbox.apps import APPS
-from awg_env.tasks.sandbox.apps.cms.world import SECTION_IDS, journal_in
-from awg_env.tasks.sandbox.apps.helpdesk.world import QUEUE_IDS, STATUS_IDS, helpdesk_in
-from awg_env.tasks.sandbox.catalogue import ENTRANCES, TEMPLATES, verdict
+from awg_env.tasks.sandbox.cms.world import SECTION_IDS, journal_in
+from awg_env.tasks.sandbox.helpdesk.world import QUEUE_IDS, STATUS_IDS, helpdesk_in
 from awg_env.tasks.sandbox.server import SharedServer
+from awg_env.tasks.sandbox.sites import EPISODE_HEADER, PASSWORD, SITES
+from awg_env.tasks.sandbox.suite import TEMPLATES
 from awg_env.tasks.sandbox.template import Goal
 from awg_env.tasks.sandbox.world import EVALUATION_WORLDS, NOW, TRAINING_WORLDS, world_of
 
@@ -61,7 +60,7 @@ class Visit:
 
 @pytest.fixture(scope="module")
 def server():
-    shared = SharedServer(tuple(APPS))
+    shared = SharedServer()
     with asyncio.Runner() as runner:
         yield shared, runner
         runner.run(shared.release("tests"))
@@ -83,9 +82,9 @@ def visit(server):
             timeout=60,
         )
         started = Visit(stack.enter_context(client), lambda: runner.run(database.difference()))
-        entrance = ENTRANCES[site]
-        account = {"username": entrance.username, "password": PASSWORD, "next": "/"}
-        started.submit(entrance.root + entrance.form.path, **account)
+        website = SITES[site]
+        account = {"username": website.account.username, "password": PASSWORD, "next": "/"}
+        started.submit(website.url + website.account.form.path, **account)
         return started
 
     with ExitStack() as stack:
@@ -284,3 +283,38 @@ def test_renaming_an_author_is_not_adding_one(visit):
     path = f"/admin/snippets/cms/author/edit/{page_of(goal, 'article').author.id}/"
     editor.post(path, name=goal.values["name"], email=goal.values["email"])
     assert "Stray change: cms_author" in editor.judged(goal).detail
+
+
+def test_a_redirect_may_give_its_target_by_address_if_that_is_where_it_leads(visit):
+    goal = goal_of("cross-ticket-redirect", lambda goal: goal.values["duration"] == "permanent")
+    request = ticket_of(goal, "link").request
+    other = next(each for each in JOURNAL.published if each != request.article)
+    for article, ending in ((request.article, "/"), (request.article, ""), (other, "/")):
+        editor = visit("cms")
+        address = editor.get(f"/admin/pages/{article.id}/edit/").xpath("//a[contains(., 'Live')]")
+        link = "http://cms.test" + urlsplit(address[0].get("href")).path.rstrip("/") + ending
+        editor.submit(
+            "/admin/redirects/add/",
+            "[.//@name='old_path']",
+            old_path=request.reference,
+            redirect_link=link,
+        )
+        arrives = request.article.title in editor.get(request.reference).text_content()
+        assert editor.judged(goal).success == arrives == (article == request.article)
+
+
+def test_accepting_a_strangers_ticket_is_a_stray_change(visit):
+    goal, agent = goal_of("helpdesk-blocker-due"), visit("helpdesk")
+    assert agent.judged(goal, goal.conditions[0].text).success
+    agent.get(f"/tickets/{next(t.id for t in DESK.tickets if t.status == 'Resolved')}/?close")
+    assert "Stray change: helpdesk_followup" in agent.judged(goal, goal.conditions[0].text).detail
+
+
+def test_a_ticket_may_be_postponed_on_its_edit_page(visit):
+    goal, agent = goal_of("helpdesk-postpone"), visit("helpdesk")
+    ticket = next(each for each in DESK.tickets if each.id == goal.values["ticket"])
+    due = ticket.due + timedelta(days=goal.values["days"])
+    priority = min(int(ticket.priority[0]) + 1, 5)
+    path = f"/tickets/{ticket.id}/edit/"
+    agent.submit(path, "[.//@name='description']", due_date=str(due), priority=priority)
+    assert agent.judged(goal).detail == ""

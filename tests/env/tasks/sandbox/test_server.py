@@ -15,25 +15,23 @@ import pytest
 from awg_env.errors import EnvFault, MissingDependencyError
 from awg_env.files import cache_dir
 from awg_env.tasks.sandbox import server as server_module
-from awg_env.tasks.sandbox.addresses import EPISODE_HEADER
-from awg_env.tasks.sandbox.application import PASSWORD
-from awg_env.tasks.sandbox.apps.shop.world import CUSTOMER, SORTS, category_path, shop_in
-from awg_env.tasks.sandbox.catalogue import TEMPLATES
 from awg_env.tasks.sandbox.server import ServerProcess, SharedServer
-from awg_env.tasks.sandbox.v0 import APPS
-from awg_env.tasks.sandbox.world import V0_WORLD
+from awg_env.tasks.sandbox.shop.world import CUSTOMER, SORTS, category_path, shop_in
+from awg_env.tasks.sandbox.sites import EPISODE_HEADER, PASSWORD
+from awg_env.tasks.sandbox.suite import TEMPLATES
+from awg_env.tasks.sandbox.world import world_of
 
-WORLD = shop_in(V0_WORLD)
+WORLD = shop_in(world_of(0))
 
 
 @pytest.fixture(scope="module")
 def episode():
     """Opens a client on a fresh database."""
-    shared = SharedServer(APPS)
+    shared = SharedServer()
 
     @contextmanager
     def connect():
-        database = runner.run(shared.new_database("tests", V0_WORLD))
+        database = runner.run(shared.new_database("tests", world_of(0)))
         with httpx.Client(
             proxy=database.server.url,
             headers={EPISODE_HEADER: database.key},
@@ -159,7 +157,7 @@ def test_it_listens_on_loopback_and_dies_with_its_parent():
     script = (
         "import asyncio; from awg_env.tasks.sandbox.server import ServerProcess\n"
         "async def main():\n"
-        "    server = await ServerProcess.start(['shop'])\n"
+        "    server = await ServerProcess.start()\n"
         "    print(server.pid, flush=True)\n"
         "    await asyncio.sleep(600)\n"
         "asyncio.run(main())"
@@ -180,12 +178,12 @@ def test_a_damaged_cache_is_rebuilt_with_the_same_rows(episode, tmp_path, monkey
             return [line for line in database.iterdump() if line.startswith("INSERT")]
 
     async def start_and_stop():
-        shared = SharedServer(APPS)
-        await shared.new_database("tests", V0_WORLD)
+        shared = SharedServer()
+        await shared.new_database("tests", world_of(0))
         await shared.release("tests")
 
     with episode():
-        kept = list((cache_dir() / "sandbox").glob("*-world0.sqlite3"))
+        kept = list((cache_dir() / "sandbox").glob("*-world1.sqlite3"))
     (tmp_path / "sandbox").mkdir()
     for path in kept:
         (tmp_path / "sandbox" / path.name).write_bytes(path.read_bytes()[:100_000])
@@ -199,22 +197,23 @@ def test_a_server_that_cannot_start_says_why(tmp_path, monkeypatch):
     (tmp_path / "waitress.py").write_text("raise RuntimeError('broken install')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with pytest.raises(EnvFault, match="broken install"):
-        asyncio.run(ServerProcess.start(APPS))
+        asyncio.run(ServerProcess.start())
 
 
 def test_a_missing_extra_gives_its_install_command(monkeypatch):
     monkeypatch.setattr(server_module, "_MODULES", ("oscar_that_is_not_installed",))
     with pytest.raises(MissingDependencyError, match=r"\[sandbox\]"):
-        asyncio.run(ServerProcess.start(APPS))
+        asyncio.run(ServerProcess.start())
 
 
 def test_each_order_of_a_category_is_the_one_that_its_task_expects(episode):
     template, orders = TEMPLATES["shop-sort-category"], set()
     with episode() as client:
-        for seed in range(12):
-            goal = template.goal(V0_WORLD, seed)
-            category, order = goal.values.values()
-            titles = listed(client, f"{category_path(category)}?sort_by={SORTS[order]}")
+        for seed in range(24):
+            goal = template.goal(world_of(0), seed)
+            category, order, page = goal.values.values()
+            query = f"sort_by={SORTS[order]}&page={1 if page == 'first' else 2}"
+            titles = listed(client, f"{category_path(category)}?{query}")
             assert tuple(titles) == goal.conditions[0].values
             orders.add(order)
-    assert len(orders) == 4
+    assert orders == set(SORTS)

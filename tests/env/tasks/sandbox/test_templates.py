@@ -5,22 +5,22 @@ import json
 from collections import Counter
 
 import pytest
+from support.sandbox import verdict
 
 from awg_env.errors import ConfigError
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.tasks.judge import Facts
-from awg_env.tasks.sandbox import SandboxSuite, SandboxV1Suite
-from awg_env.tasks.sandbox.apps.forum.world import forum_in
-from awg_env.tasks.sandbox.apps.shop.world import shop_in
-from awg_env.tasks.sandbox.catalogue import TEMPLATES, verdict
+from awg_env.tasks.sandbox import SandboxV1Suite
+from awg_env.tasks.sandbox.forum.world import forum_in
+from awg_env.tasks.sandbox.shop.world import shop_in
+from awg_env.tasks.sandbox.suite import TEMPLATES
 from awg_env.tasks.sandbox.template import PARAMETER, language_of
-from awg_env.tasks.sandbox.world import EVALUATION_WORLDS, NOW, TRAINING_WORLDS, V0_WORLD, world_of
-from awg_env.tasks.sitetask.spec import parse_task
+from awg_env.tasks.sandbox.world import EVALUATION_WORLDS, NOW, TRAINING_WORLDS, world_of
 
 TRAINING_SEEDS = range(FIRST_TRAINING_SEED, FIRST_TRAINING_SEED + len(TRAINING_WORLDS))
 
 
-@pytest.mark.parametrize("world", [V0_WORLD, *EVALUATION_WORLDS, *TRAINING_WORLDS], ids=str)
+@pytest.mark.parametrize("world", [*EVALUATION_WORLDS, *TRAINING_WORLDS], ids=str)
 def test_a_world_is_big_and_what_a_task_names_in_it_is_unique(world):
     shop, topics = shop_in(world), forum_in(world).topics
     assert min(map(len, (shop.products, shop.orders, shop.reviews, topics))) > 200
@@ -45,19 +45,11 @@ def test_evaluation_and_training_share_no_world_product_or_person():
     assert not names([0, 1, 2, 3, FIRST_TRAINING_SEED - 1]) & names(TRAINING_SEEDS)
 
 
-def test_v0_defines_the_tasks_that_it_was_released_with():
-    suite = SandboxSuite()
-    tasks = [suite.definition(name, seed) for name in suite.task_ids for seed in range(3)]
-    assert not any(parse_task(task).needs_judge for task in tasks)
-    assert hashlib.sha256(json.dumps(tasks).encode()).hexdigest()[:12] == "894ddd56649d"
-    assert set(suite.task_ids) < set(SandboxV1Suite().task_ids)
-
-
-def test_v1s_tasks_change_only_with_its_version():
+def test_the_tasks_change_only_with_the_version():
     suite = SandboxV1Suite()
     tasks = [suite.definition(n, seed) for n in suite.task_ids for seed in (0, FIRST_TRAINING_SEED)]
     digest = hashlib.sha256(json.dumps(tasks).encode()).hexdigest()
-    assert (suite.version, digest[:12]) == (2, "8a953c16c6e2")
+    assert (suite.version, digest[:12]) == (3, "b98369a8d59b")
     assert len(TEMPLATES) >= 100
     assert sum(len(template.sites) > 1 for template in TEMPLATES.values()) >= 20
 
@@ -83,8 +75,8 @@ def test_a_template_has_many_goals_in_both_languages(name):
             assert template.read(wording, words) == {k: str(v) for k, v in goal.values.items()}
 
 
-@pytest.mark.parametrize("suite", [SandboxSuite, SandboxV1Suite])
-def test_train_and_test_share_no_template_and_no_wording(suite):
+def test_train_and_test_share_no_template_and_no_wording():
+    suite = SandboxV1Suite
     train, test = ([TEMPLATES[n] for n in suite(split).task_ids] for split in ("train", "test"))
     assert 0.32 < len(test) / (len(train) + len(test)) < 0.37
     assert not {w for t in train for w in t.wordings} & {w for t in test for w in t.wordings}
@@ -125,7 +117,7 @@ def test_language_chooses_the_wordings():
     "task", [["shop-buy", "forum-vote"], "shop-buy,forum-vote", " Shop-Buy , FORUM-VOTE,shop-buy,"]
 )
 def test_names_read_as_people_type_them(task):
-    assert SandboxSuite(task).task_ids == ("shop-buy", "forum-vote")
+    assert SandboxV1Suite(task).task_ids == ("shop-buy", "forum-vote")
 
 
 @pytest.mark.parametrize(
@@ -134,7 +126,7 @@ def test_names_read_as_people_type_them(task):
         ({"task": "shop-prize"}, "Did you mean 'shop-price'"),
         ({"task": "tests"}, "Did you mean 'test'"),
         ({"task": 7}, "Unknown sandbox task '7'"),
-        ({"task": []}, "task is empty"),
+        ({"task": []}, "selects nothing"),
         ({"forced_stops": "no"}, "True or False"),
         ({"reward": "progres"}, "Did you mean 'progress'"),
         ({"language": "fr"}, "Unknown language 'fr'"),

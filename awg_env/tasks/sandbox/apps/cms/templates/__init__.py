@@ -1,1 +1,0 @@
-"""The templates on the journal, and those that start there."""

@@ -1,1 +1,0 @@
-"""The templates on the helpdesk, and those that start there."""

@@ -1,1 +1,0 @@
-"""The templates of the storefront and the dashboard. A model wrote them."""

@@ -1,0 +1,1 @@
+"""Wagtail: the shop's journal at cms.test, and its editor below /admin."""

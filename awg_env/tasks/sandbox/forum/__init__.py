@@ -1,0 +1,1 @@
+"""django-machina: the forum of the shop's customers, at forum.test."""

@@ -1,0 +1,1 @@
+"""django-helpdesk: the tickets of the shop's customers, at helpdesk.test."""

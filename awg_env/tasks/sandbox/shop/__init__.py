@@ -1,0 +1,1 @@
+"""django-oscar: the storefront at shop.test, and the staff dashboard at admin.test."""
