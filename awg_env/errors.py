@@ -2,7 +2,8 @@
 
 import difflib
 import importlib
-from collections.abc import Iterable
+import inspect
+from collections.abc import Callable, Iterable
 from types import ModuleType
 
 __all__ = ["ActionError", "AwgError", "ConfigError", "EnvFault", "MissingDependencyError"]
@@ -50,6 +51,16 @@ def at_least(minimum: float, **values: float) -> None:
     for name, value in values.items():
         if not value >= minimum:
             raise ConfigError(f"{name} must be at least {minimum:g}, not {value}.")
+
+
+def require_signature(function: Callable[..., object], role: str, *parameters: str) -> None:
+    """Refuse now a function that would fail at its first call, perhaps hours into a run."""
+    try:
+        inspect.signature(function).bind(*parameters)
+    except ValueError:
+        return  # Some built-in functions have no signature to check.
+    except TypeError:
+        raise ConfigError(f"{role} must take ({', '.join(parameters)}).") from None
 
 
 def how_to_install(extra: str) -> str:

@@ -37,19 +37,19 @@ def tasks(
     from awg_env.tasks.webarena import WebArenaSuite
 
     suite = WebArenaSuite(selection or "all", sites=sites, task_file=task_file, scoring=scoring)
-    briefs = [suite.catalog.get(task_id) for task_id in suite.task_ids]
-    id_width = max(len(brief.task_id) for brief in briefs)
-    sites_width = max(len("+".join(brief.sites)) for brief in briefs)
-    for brief in briefs:
+    specs = [suite.catalog.get(task_id) for task_id in suite.task_ids]
+    id_width = max(len(spec.task_id) for spec in specs)
+    sites_width = max(len("+".join(spec.sites)) for spec in specs)
+    for spec in specs:
         if as_json:
             needs = {
-                "needs_judge": brief.needs_judge,
-                "missing_sites": suite.missing(brief.task_id),
+                "needs_judge": spec.needs_judge,
+                "missing_sites": suite.missing(spec.task_id),
             }
-            print(json.dumps(brief.model_dump(include={"task_id", "sites", "intent"}) | needs))
+            print(json.dumps(spec.model_dump(include={"task_id", "sites", "intent"}) | needs))
         else:
-            line = f"{brief.task_id:>{id_width}}  {'+'.join(brief.sites):<{sites_width}}  "
-            print(_one_line(line + brief.intent) + (" [judge]" if brief.needs_judge else ""))
+            line = f"{spec.task_id:>{id_width}}  {'+'.join(spec.sites):<{sites_width}}  "
+            print(_one_line(line + spec.intent) + (" [judge]" if spec.needs_judge else ""))
     print(_census(suite), file=sys.stderr)
 
 
@@ -60,20 +60,18 @@ def restore(
         str | None, typer.Option(help="A command or a reset service's URL. Default: FULL_RESET.")
     ] = None,
 ) -> None:
-    """Bring every deployment back to its first state, as is needed between two runs."""
+    """Bring every deployment back to its first state."""
     import asyncio
 
     from awg_agents.support import concurrency
     from awg_env.errors import ConfigError
     from awg_env.tasks.webarena.catalog import load_classic
-    from awg_env.tasks.webarena.deployments import how_to_configure, load_deployments
-    from awg_env.tasks.webarena.official import OFFICIAL, READ_ONLY
+    from awg_env.tasks.webarena.deployments import READ_ONLY, how_to_configure, load_deployments
 
     own_sites = load_classic(task_file).site_names if task_file else []
     deployments = load_deployments(sites, reset_hook, own_sites)
     if deployments[0].sites.keys() <= READ_ONLY:
-        stateful = [name for name in OFFICIAL if name not in READ_ONLY]
-        raise ConfigError(f"No site that tasks can change is set. {how_to_configure(stateful)}")
+        raise ConfigError(f"No site that tasks can change is set. {how_to_configure(['gitlab'])}")
 
     async def restore_all() -> list[BaseException | None]:
         # One failure must not interrupt the others halfway.
@@ -105,16 +103,20 @@ def check_webarena(
     suite = WebArenaSuite(
         sites=sites, task_file=task_file, judge=judge_setting(judge, judge_base_url)
     )
-
-    findings = browser.run(health.examine(suite.deployments, suite.judge))
+    given = suite.deployments[0].sites
+    needs = health.Needs(
+        given, [name for name in given if given[name].account], shop_api=True, thorough=True
+    )
+    checks = health.examine(suite.deployments, suite.judge, needs, browser.SessionOptions())
+    findings = browser.run(checks)
     unset = suite.deployments[0].missing(suite.catalog.site_names)
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
-    for finding in findings:
-        mark = Text("FAILED", "red") if finding.error else Text("ok", "green")
-        table.add_row(mark, finding.subject, Text(_one_line(finding.detail)))
+    for subject, found in findings.items():
+        mark = Text("ok", "green") if isinstance(found, str) else Text("FAILED", "red")
+        table.add_row(mark, subject, Text(_one_line(str(found))[:500]))
     for name in unset:
         count = sum(name in suite.missing(task_id) for task_id in suite.task_ids)
         table.add_row(Text("not set", "yellow"), name.upper(), f"needed by {count} tasks")
@@ -122,7 +124,7 @@ def check_webarena(
     print(_census(suite))
     if unset:
         print(f"\n{how_to_configure(unset)}")
-    if not suite.deployments[0].sites or any(finding.error for finding in findings):
+    if not given or not all(isinstance(found, str) for found in findings.values()):
         raise typer.Exit(1)
 
 

@@ -58,7 +58,7 @@ async def request(
     options: SessionOptions | None = None,
     *,
     timeout: float = 60.0,
-    headers: Mapping[str, str] | None = None,
+    headers: Mapping[Any, Any] | None = None,
     **arguments: Any,
 ) -> httpx.Response:
     """One request outside the browser, by the proxy and with the headers of `options`.
@@ -89,6 +89,29 @@ async def request(
 def _certificates() -> ssl.SSLContext:
     # Loading them takes far longer than a request to a nearby site.
     return httpx.create_ssl_context()
+
+
+def base_url(value: object, what: str) -> str:
+    """A configured URL as the browser writes it, with no trailing slash.
+
+    Checks compare it with the address bar, where a default port or a capital never shows.
+    """
+    text = str(value).strip()
+    if without_credentials(text) != text:
+        raise ConfigError(
+            f"{what} holds a user name or password, which would be recorded with the run. "
+            "Remove it, and send an Authorization header instead."
+        )
+    try:
+        url = httpx.URL(text)
+    except httpx.InvalidURL:
+        url = None
+    if url is None or origin_of(text) is None or "%" in url.host:
+        raise ConfigError(f"{what} is {value!r}, not a URL such as http://localhost:7770.")
+    if url.query or url.fragment:
+        raise ConfigError(f"{what} must end with its path: remove the part from ? or #.")
+    default_port = 443 if url.scheme == "https" else 80
+    return str(url.copy_with(port=None) if url.port == default_port else url).rstrip("/")
 
 
 @dataclass

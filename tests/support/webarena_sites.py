@@ -99,7 +99,7 @@ class LoginSite(Server):
         super().__init__()
 
     def restore(self):
-        self.sessions = set()
+        self.sessions, self.guests = set(), set()
 
     def knows(self, request):
         return request.cookie(self.cookie) in self.sessions
@@ -114,7 +114,15 @@ class LoginSite(Server):
 
     def placeholder(self, request, body=""):
         state = "Sign out" if self.knows(request) else "Not signed in"
-        return page(f"<p>{state}</p><h1>{escape(request.path)}</h1>{body}")
+        reply = page(f"<p>{state}</p><h1>{escape(request.path)}</h1>{body}")
+        # PHP's session.use_strict_mode: an id that the site never gave out is replaced.
+        if (
+            self.cookie == "PHPSESSID"
+            and request.cookie(self.cookie) not in self.sessions | self.guests
+        ):
+            self.guests.add(token := secrets.token_hex())
+            return Reply(reply.body, 200, {"Set-Cookie": f"PHPSESSID={token}; Path=/; HttpOnly"})
+        return reply
 
 
 class Shopping(LoginSite):

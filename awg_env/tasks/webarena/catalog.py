@@ -8,15 +8,10 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from awg_env.errors import (
-    AwgError,
-    ConfigError,
-    MissingDependencyError,
-    how_to_install,
-    unknown_name,
-)
-from awg_env.files import download, read_json, sha256_of
-from awg_env.tasks.sitetask.spec import AND, Brief, parse_task
+from awg_env.errors import AwgError, ConfigError, MissingDependencyError, how_to_install
+from awg_env.files import download, read_json, sha256_of, validate
+from awg_env.names import select_tasks, split_names
+from awg_env.tasks.webarena.spec import AND, TaskSpec, TaskStart
 
 UPSTREAM_URL = (
     "https://raw.githubusercontent.com/web-arena-x/webarena/"
@@ -27,7 +22,8 @@ _INSTALL = how_to_install("webarena")
 
 Selection = int | str | Iterable[int | str]
 
-_RANGE = re.compile(r"([0-9]{1,18})(?:\s*[-\u2013]\s*([0-9]{1,18}))?")
+# BrowserGym puts the suite's name before a task's number.
+_RANGE = re.compile(r"(?:webarena\.)?([0-9]{1,18})(?:[-\u2013]([0-9]{1,18}))?")
 
 
 @dataclass(frozen=True)
@@ -36,61 +32,48 @@ class Catalog:
 
     name: str
     sha256: str
-    tasks: Mapping[str, Brief]
+    tasks: Mapping[str, TaskStart]
     official: bool
+    changing: frozenset[str]
+    """The tasks that ask for a change."""
 
     @functools.cached_property
     def site_names(self) -> list[str]:
         return sorted({name for task in self.tasks.values() for name in task.needed_sites})
 
-    def get(self, task_id: str) -> Brief:
+    def get(self, task_id: str) -> TaskStart:
         if task_id not in self.tasks:
             raise self._absent(f"task {task_id!r}")
         return self.tasks[task_id]
 
-    def select(self, selection: Selection, runnable: Callable[[Brief], bool]) -> list[str]:
+    def select(self, selection: Selection, runnable: Callable[[str], bool]) -> list[str]:
         """The ids that match any term: id, range, site, split, "all", "hard" or "runnable"."""
-        items = selection if isinstance(selection, Iterable) else [selection]
-        texts = [selection] if isinstance(selection, str) else [str(item) for item in items]
-        terms = [term.strip() for text in texts for term in text.split(",") if term.strip()]
-        if not terms:
-            raise ConfigError("task selects nothing. Give an id, a list, a site or 'all'.")
-        chosen = {task_id for term in terms for task_id in self._match(term, runnable)}
+        groups = {"all": list(self.tasks), "runnable": list(filter(runnable, self.tasks))}
+        for task_id, task in self.tasks.items():
+            for name in filter(None, (*task.needed_sites, task.split)):
+                groups.setdefault(name, []).append(task_id)
+        groups |= {task_id: [task_id] for task_id in self.tasks}
+        if isinstance(selection, str) and selection not in groups:
+            selection = re.sub(r"\s*([-\u2013])\s*", r"\1", selection)
+        if not groups["runnable"] and split_names(selection) == ["runnable"]:
+            return []
+        chosen = set(select_tasks(selection, groups, "task or site", self._match))
         return [task_id for task_id in self.tasks if task_id in chosen]
 
-    def _match(self, term: str, runnable: Callable[[Brief], bool]) -> list[str]:
-        if term in self.tasks:
-            return [term]
-        word = term.lower()
-        if word == "all":
-            return list(self.tasks)
-        if word == "runnable":
-            return [task_id for task_id, task in self.tasks.items() if runnable(task)]
+    def _match(self, word: str) -> list[str] | None:
         if word == "hard":
             if not self.official:
                 raise ConfigError("'hard' is a subset of the official tasks, not of a task_file.")
             hard = read_json(_required_asset("subsets/webarena-verified-hard.json"))
             return [str(task_id) for task_id in hard["task_ids"]]
-        if word in self.site_names:
-            return [task_id for task_id, task in self.tasks.items() if word in task.needed_sites]
         if word in ("train", "test"):
-            if found := [task_id for task_id, task in self.tasks.items() if task.split == word]:
-                return found
             raise ConfigError(f'No task in {self.name} has "split": "{word}".')
-        # BrowserGym's name for a task.
-        if span := _RANGE.fullmatch(word.removeprefix("webarena.")):
-            return self._between(int(span[1]), int(span[2] or span[1]))
-        names = [task_id for task_id in self.tasks if not task_id.isdecimal()]
-        raise unknown_name(
-            "task or site", term, ["all", "hard", "runnable", *self.site_names, *names]
-        )
-
-    def _between(self, first: int, last: int) -> list[str]:
-        numbers = {task_id: int(task_id) for task_id in self.tasks if task_id.isdecimal()}
-        found = [task_id for task_id, number in numbers.items() if first <= number <= last]
-        if not found:
-            raise self._absent(f"task {first}" if first == last else f"task from {first} to {last}")
-        return found
+        if not (span := _RANGE.fullmatch(word)):
+            return None
+        first, last = int(span[1]), int(span[2] or span[1])
+        if found := [key for key in self.tasks if key.isdecimal() and first <= int(key) <= last]:
+            return found
+        raise self._absent(f"task {first}" if first == last else f"task from {first} to {last}")
 
     def _absent(self, what: str) -> ConfigError:
         ids = list(self.tasks)
@@ -111,16 +94,13 @@ def load_classic(task_file: str | os.PathLike[str] | None = None) -> Catalog:
 def load_verified() -> Catalog:
     """WebArena-Verified's tasks. Their checks stay with that package's evaluator."""
     path = _required_asset("webarena-verified.json")
-    briefs = [
-        Brief(
-            task_id=task["task_id"],
-            intent=task["intent"],
-            sites=task["sites"],
-            start_url=AND.join(task["start_urls"]),
-        )
-        for task in read_json(path)
-    ]
-    return Catalog(path.name, sha256_of(path), _by_id(briefs, path), official=True)
+    tasks, changing = [], set()
+    for task in read_json(path):
+        fields = {name: task[name] for name in ("task_id", "intent", "sites")}
+        tasks.append(TaskStart(**fields, start_url=AND.join(task["start_urls"])))
+        if task["eval"][0]["expected"]["task_type"].lower() == "mutate":
+            changing.add(tasks[-1].task_id)
+    return Catalog(path.name, sha256_of(path), _by_id(tasks, path), True, frozenset(changing))
 
 
 def _read_catalog(path: Path) -> Catalog:
@@ -134,12 +114,13 @@ def _read_catalog(path: Path) -> Catalog:
         raise ConfigError(
             f"{path} is in WebArena-Verified's format. Use scoring='verified' with no task_file."
         )
-    tasks = [
-        parse_task(item, str(path) if _has_id(item) else f"{path}, entry {number}")
-        for number, item in enumerate(data, 1)
-    ]
-    sha256 = sha256_of(path)
-    return Catalog(path.name, sha256, _by_id(tasks, path), official=sha256 == UPSTREAM_SHA256)
+    tasks = []
+    for number, item in enumerate(data, 1):
+        named = isinstance(item, dict) and "task_id" in item
+        where = f"task {item['task_id']}" if named else f"entry {number}"
+        tasks.append(validate(TaskSpec, item, f"{path}, {where}"))
+    sha256, changing = sha256_of(path), frozenset(t.task_id for t in tasks if t.asks_for_a_change)
+    return Catalog(path.name, sha256, _by_id(tasks, path), sha256 == UPSTREAM_SHA256, changing)
 
 
 # Every environment of a run would otherwise validate the same 812 tasks again.
@@ -176,16 +157,12 @@ def _required_asset(name: str) -> Path:
     return path
 
 
-def _by_id(tasks: Iterable[Brief], path: Path) -> dict[str, Brief]:
+def _by_id(tasks: Iterable[TaskStart], path: Path) -> dict[str, TaskStart]:
     """Numbered tasks in ascending order, then named ones in the file's order."""
-    found: dict[str, Brief] = {}
+    found: dict[str, TaskStart] = {}
     for task in sorted(
         tasks, key=lambda t: (0, int(t.task_id)) if t.task_id.isdecimal() else (1, 0)
     ):
         if found.setdefault(task.task_id, task) is not task:
             raise ConfigError(f"{path}, task {task.task_id}: task_id is used twice.")
     return found
-
-
-def _has_id(item: object) -> bool:
-    return isinstance(item, dict) and "task_id" in item

@@ -1,28 +1,144 @@
-"""Where the sites run: the `sites` argument and the environment variables, as deployments."""
+"""The official sites, and where they run: the `sites` argument and the environment variables."""
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from awg_env.browser.session.login import Control, LoginForm
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import read_json, read_yaml
-from awg_env.tasks.sitetask import web
-from awg_env.tasks.sitetask.sites import Site
-from awg_env.tasks.webarena.official import OFFICIAL, READ_ONLY, site_at
+from awg_env.tasks.sites import Account, Website, base_url
 from awg_env.tasks.webarena.restore import HookSetting, ResetHook, ResetService, load_hook
 
 SitesSetting = Mapping[str, object] | Sequence[Mapping[str, object]] | str | os.PathLike[str]
 
 _RESET_KEY = "full_reset"
+_Given = dict[str, tuple[object, str]]
+"""For each name, its value and where that came from."""
+
+
+@dataclass(frozen=True)
+class OfficialSite:
+    software: str
+    example_url: str
+    account: Account | None = None
+
+
+# The accounts are the benchmark's published demo accounts.
+OFFICIAL: dict[str, OfficialSite] = {
+    "shopping": OfficialSite(
+        "Magento storefront",
+        "http://HOST:7770",
+        Account(
+            LoginForm(
+                path="/customer/account/login/",
+                username=Control("exact_label", "Email"),
+                password=Control("exact_label", "Password"),
+                submit=Control("button", "Sign In"),
+                check_path="/wishlist/",
+            ),
+            "emma.lopez@gmail.com",
+            "Password.123",
+        ),
+    ),
+    "shopping_admin": OfficialSite(
+        "Magento admin",
+        "http://HOST:7780/admin",
+        Account(
+            LoginForm(
+                path="",
+                username=Control("placeholder", "user name"),
+                password=Control("placeholder", "password"),
+                submit=Control("button", "Sign in"),
+                # The official harness asks for /dashboard, which is a 404 page with the same menu.
+                check_path="/admin/dashboard/",
+                check_text="Dashboard",
+            ),
+            "admin",
+            "admin1234",
+        ),
+    ),
+    "reddit": OfficialSite(
+        "Postmill",
+        "http://HOST:9999",
+        Account(
+            LoginForm(
+                path="/login",
+                username=Control("label", "Username"),
+                password=Control("label", "Password"),
+                submit=Control("button", "Log in"),
+                check_path="/user/{username}/account",
+                check_text="Delete",
+            ),
+            "MarvelsGrantMan136",
+            "test1234",
+        ),
+    ),
+    "gitlab": OfficialSite(
+        "GitLab",
+        "http://HOST:8023",
+        Account(
+            LoginForm(
+                path="/users/sign_in",
+                username=Control("test_id", "username-field"),
+                password=Control("test_id", "password-field"),
+                submit=Control("test_id", "sign-in-button"),
+                check_path="/-/profile",
+            ),
+            "byteblaze",
+            "hello1234",
+        ),
+    ),
+    "map": OfficialSite("OpenStreetMap", "http://HOST:3000"),
+    "wikipedia": OfficialSite(
+        "kiwix-serve",
+        "http://HOST:8888/wikipedia_en_all_maxi_2022-05/A/User:The_other_Kiwix_guy/Landing",
+    ),
+    "homepage": OfficialSite("link page", "http://HOST:4399"),
+}
+
+READ_ONLY = frozenset(name for name, site in OFFICIAL.items() if site.account is None)
+
+
+def site_at(name: str, url: str) -> Website:
+    """The site of this name. `WA_<NAME>_USERNAME` and `_PASSWORD` replace its demo account."""
+    official = OFFICIAL.get(name)
+    if official is None or official.account is None:
+        return Website(name, url)
+    username, password = _credentials(name, official.account.username, official.account.password)
+    variable = f"WA_{name.upper()}"
+    advice = (
+        f"Check that {variable} is the {official.software} site, as in {official.example_url}. "
+        f"If the demo account was changed, set {variable}_USERNAME and {variable}_PASSWORD."
+    )
+    account = replace(official.account, username=username, password=password)
+    return Website(name, url, account, login_advice=advice)
+
+
+def shop_api_credentials() -> tuple[str, str]:
+    """The storefront's own administrator, whose token the REST helpers need."""
+    return _credentials("shopping_api", "admin", "admin1234")
+
+
+def _credentials(name: str, username: str, password: str) -> tuple[str, str]:
+    prefix = f"WA_{name.upper()}"
+    return (
+        os.environ.get(f"{prefix}_USERNAME") or username,
+        os.environ.get(f"{prefix}_PASSWORD") or password,
+    )
 
 
 @dataclass(frozen=True)
 class Deployment:
     """One copy of the sites, by lower-case name, and how to restore it."""
 
-    sites: Mapping[str, Site]
+    sites: Mapping[str, Website]
     hook: ResetHook | None = None
+    clean: set[str] = field(default_factory=set)
+    """The sites that this environment has restored, and asked no task to change since."""
+    worked_on: set[str] = field(default_factory=set)
+    """With no hook, the tasks whose changes this environment may have left on the sites."""
 
     def missing(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self.sites]
@@ -38,6 +154,7 @@ class Deployment:
                 "reset service's URL as reset_hook= (--reset-hook), or set WA_FULL_RESET."
             )
         await self.hook.restore(urls)
+        self.clean.update(name.lower() for name in urls)
 
 
 def load_deployments(
@@ -80,15 +197,9 @@ def how_to_configure(names: Sequence[str]) -> str:
         "WebArena's sites are Docker images that you host yourself (docs/webarena.md has the "
         f"commands). Once they are up, set:\n{exports}"
         f"or pass sites={{{names[0].upper()!r}: URL}}. `awg doctor webarena` checks them.\n"
-        "With no Docker, AutoWeb-Sandbox-v0 has the same kind of tasks on sites that it starts "
+        "With no Docker, AutoWeb-Sandbox-v1 has the same kind of tasks on sites that it starts "
         "by itself (the 'sandbox' extra)."
     )
-
-
-@dataclass(frozen=True)
-class _Setting:
-    value: object
-    source: str
 
 
 def _read(path: str | os.PathLike[str]) -> object:
@@ -99,51 +210,44 @@ def _read(path: str | os.PathLike[str]) -> object:
     return read_json(file) if file.suffix.lower() == ".json" else read_yaml(file)
 
 
-def _from_environment(names: Sequence[str]) -> dict[str, _Setting]:
-    variables = {name: [f"WA_{name.upper()}"] for name in [*names, _RESET_KEY]}
-    found = {}
-    for name, candidates in variables.items():
+def _from_environment(names: Sequence[str]) -> _Given:
+    found: _Given = {}
+    for name in [*names, _RESET_KEY]:
         # Bare names such as MAP and GITLAB also serve other programs, so only a URL counts.
-        if name in OFFICIAL and "://" in os.environ.get(name.upper(), ""):
-            candidates.append(name.upper())
-        for variable in candidates:
-            value = os.environ.get(variable, "").strip()
+        bare = name in OFFICIAL and "://" in os.environ.get(name.upper(), "")
+        for variable in [name.upper()] * bare + [f"WA_{name.upper()}"]:
             # BrowserGym demands every variable, and its users write "todo" for a missing site.
-            if value and value.lower() != "todo":
-                found[name] = _Setting(value, variable)
-                break
+            if (value := os.environ.get(variable, "").strip()).lower() not in ("", "todo"):
+                found[name] = value, variable
     return found
 
 
-def _from_mapping(entry: object, names: Sequence[str], where: str) -> dict[str, _Setting]:
+def _from_mapping(entry: object, names: Sequence[str], where: str) -> _Given:
     if not isinstance(entry, Mapping):
         raise ConfigError(
             f"{where} must map site names to URLs, as in {{'MAP': 'http://localhost:3000'}}, "
             "or be a list of such mappings."
         )
-    settings = {}
+    settings: _Given = {}
     valid = [*names, _RESET_KEY]
     for key, value in entry.items():
         name = str(key).strip().strip("_").lower()
         name = name if name in valid else name.removeprefix("wa_")
         if name not in valid:
-            error = unknown_name("site", key, valid)
-            raise ConfigError(f"{where}: {error}")
+            raise ConfigError(f"{where}: {unknown_name('site', key, valid)}")
         if name in settings:
             raise ConfigError(f"{where} gives {name.upper()} twice.")
-        settings[name] = _Setting(value, f"{where}: {name.upper()}")
+        settings[name] = value, f"{where}: {name.upper()}"
     return settings
 
 
-def _build(settings: dict[str, _Setting], reset_hook: HookSetting | None) -> Deployment:
-    present = {name: item for name, item in settings.items() if item.value not in (None, "")}
+def _build(settings: _Given, reset_hook: HookSetting | None) -> Deployment:
+    present = {name: given for name, given in settings.items() if given[0] not in (None, "")}
     hook = present.pop(_RESET_KEY, None)
     if reset_hook is not None:
-        hook = _Setting(reset_hook, "reset_hook")
-    sites = {
-        name: site_at(name, web.base_url(item.value, item.source)) for name, item in present.items()
-    }
-    return Deployment(sites, load_hook(hook.value, hook.source) if hook else None)
+        hook = reset_hook, "reset_hook"
+    sites = {name: site_at(name, base_url(*given)) for name, given in present.items()}
+    return Deployment(sites, load_hook(*hook) if hook else None)
 
 
 def _require_interchangeable(deployments: Sequence[Deployment], where: str) -> None:

@@ -10,12 +10,12 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol
 
 import psutil
 
-from awg_env.errors import ConfigError, EnvFault
-from awg_env.tasks.sitetask import hooks, web
+from awg_env.browser.runtime import call_back
+from awg_env.errors import ConfigError, EnvFault, require_signature
+from awg_env.tasks.sites import Unreachable, base_url, request
 
 HookSetting = str | Sequence[str] | Callable[[dict[str, str]], object]
 
@@ -27,24 +27,15 @@ _READY = "Ready for duty!"
 _ALREADY_RUNNING = 418
 
 
-class ResetHook(Protocol):
-    """A way to restore a deployment. A run records its `kind`, and no more."""
-
-    kind: ClassVar[str]
-
-    async def restore(self, sites: Mapping[str, str]) -> None:
-        """Return once `sites` (upper-case name to URL) are pristine and up, or raise EnvFault."""
-
-
 @dataclass(frozen=True)
 class ResetService:
     """BrowserGym's reset service, which restores every site at once."""
 
-    kind: ClassVar[str] = "service"
+    kind = "service"
     url: str
 
     async def restore(self, sites: Mapping[str, str]) -> None:
-        status = (await web.request("GET", f"{self.url}/reset")).status_code
+        status = (await request("GET", f"{self.url}/reset")).status_code
         if status not in (200, _ALREADY_RUNNING):
             raise EnvFault(f"The reset service answered {status} at {self.url}/reset.")
         try:
@@ -57,7 +48,7 @@ class ResetService:
             ) from None
 
     async def status(self) -> str:
-        response = await web.request("GET", f"{self.url}/status")
+        response = await request("GET", f"{self.url}/status")
         if not response.is_success:
             raise EnvFault(
                 f"The reset service answered {response.status_code} at {self.url}/status: "
@@ -68,7 +59,7 @@ class ResetService:
     async def _finished(self) -> bool:
         try:
             return _READY in await self.status()
-        except web.Unreachable:
+        except Unreachable:
             return False  # Restarting the containers can drop connections for a moment.
 
 
@@ -76,7 +67,7 @@ class ResetService:
 class ResetCommand:
     """A program, run without a shell. Its environment says which sites to restore."""
 
-    kind: ClassVar[str] = "command"
+    kind = "command"
     arguments: tuple[str, ...]
 
     async def restore(self, sites: Mapping[str, str]) -> None:
@@ -111,23 +102,27 @@ class ResetCommand:
 class ResetFunction:
     """`function(sites)`, plain or async."""
 
-    kind: ClassVar[str] = "function"
+    kind = "function"
     function: Callable[[dict[str, str]], object]
 
     async def restore(self, sites: Mapping[str, str]) -> None:
         try:
-            await hooks.call(self.function, dict(sites), timeout=HOOK_TIMEOUT)
+            await asyncio.wait_for(call_back(self.function, dict(sites)), HOOK_TIMEOUT)
         except Exception as error:
             raise EnvFault(f"The reset hook raised {error!r}") from error
+
+
+ResetHook = ResetService | ResetCommand | ResetFunction
+"""`restore` takes URLs by upper-case name, and returns once those sites are pristine and up."""
 
 
 def load_hook(hook: object, what: str) -> ResetHook:
     """The hook that a URL, a command line, a list of arguments or a function stands for."""
     if callable(hook):
-        hooks.require_signature(hook, what, ("sites",))
+        require_signature(hook, what, "sites")
         return ResetFunction(hook)
     if isinstance(hook, str) and hook.strip().lower().startswith(("http://", "https://")):
-        return ResetService(web.base_url(hook, what))
+        return ResetService(base_url(hook, what))
     if isinstance(hook, os.PathLike):
         hook = [Path(hook).absolute()]
     try:

@@ -7,19 +7,17 @@ import logging
 import shutil
 import tempfile
 import threading
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from awg_env.browser import Session, SessionOptions
 from awg_env.errors import require
-from awg_env.tasks.base import Ending, Score
-from awg_env.tasks.sitetask import stops
-from awg_env.tasks.sitetask.sites import Site
-from awg_env.tasks.sitetask.spec import Brief
-from awg_env.tasks.sitetask.task import Rules, SiteTask
-from awg_env.tasks.webarena.official import OFFICIAL
+from awg_env.tasks.base import Score
+from awg_env.tasks.webarena.deployments import OFFICIAL
+from awg_env.tasks.webarena.spec import TaskStart
+from awg_env.tasks.webarena.task import WebArenaTask
 
 # The same for every task: the kind of task is part of what the agent must get right.
 ANSWER_FORMAT = (
@@ -38,40 +36,33 @@ _ANSWER = "agent_response.json"
 _evaluating = threading.Lock()
 
 
-class VerifiedTask(SiteTask[Brief]):
-    """Records the episode's traffic, and hands it to the package's evaluator with the answer."""
+@dataclass(eq=False)
+class VerifiedTask(WebArenaTask[TaskStart]):
+    """Hands the episode's own traffic and its answer to the package's evaluator."""
 
-    def __init__(
-        self,
-        spec: Brief,
-        sites: Sequence[Site],
-        *,
-        rules: Rules,
-        har_dir: Path | None = None,
-        restore: Callable[[], Awaitable[None]] | None = None,
-    ) -> None:
-        super().__init__(spec, sites, rules=rules, restore=restore)
-        self._har_dir = har_dir
+    har_dir: Path | None
+
+    def __post_init__(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="awg-har-", ignore_cleanup_errors=True)
 
     async def prepare(self, options: SessionOptions) -> SessionOptions:
         return replace(await super().prepare(options), har_path=Path(self._scratch.name, _HAR))
 
-    def hints(self) -> list[str]:
-        return [*super().hints(), ANSWER_FORMAT]
+    async def setup(self, session: Session) -> str:
+        return f"{await super().setup(session)} {ANSWER_FORMAT}"
 
-    async def score(self, session: Session, ending: Ending) -> Score:
-        await self.require_site_up(session)
+    async def judged(self, session: Session, answer: str) -> Score:
         await session.close()  # The HAR is written when the context closes.
-        return await asyncio.to_thread(self._score, stops.final_answer(ending))
+        return await asyncio.to_thread(self._score, answer)
 
     async def teardown(self) -> None:
+        await super().teardown()
         self._scratch.cleanup()
 
     def _score(self, answer: str) -> Score:
         har = Path(self._scratch.name, _HAR)
-        if self._har_dir and har.exists():
-            folder = _new_folder(self._har_dir, self.spec.task_id)
+        if self.har_dir and har.exists():
+            folder = _new_folder(self.har_dir, self.spec.task_id)
             shutil.copy(har, folder)
             (folder / _ANSWER).write_text(answer, encoding="utf-8", errors="replace")
         return evaluate(int(self.spec.task_id), answer, har, self.urls)

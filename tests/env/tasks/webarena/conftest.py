@@ -6,7 +6,7 @@ import pytest
 from support.webarena_sites import stand_ins
 
 import awg_env  # noqa: F401
-from awg_env.tasks.webarena.official import OFFICIAL
+from awg_env.tasks.webarena.deployments import OFFICIAL
 
 
 @pytest.fixture(autouse=True)

@@ -34,7 +34,7 @@ def test_doctor_with_nothing_set():
     result = awg("doctor", "webarena")
     assert result.exit_code == 1
     assert list(marks(result).values()) == ["not set"] * 6
-    assert "AutoWeb-Sandbox-v0" in result.stdout
+    assert "AutoWeb-Sandbox-v1" in result.stdout
 
 
 def test_doctor_on_a_sound_deployment(deployed, monkeypatch):

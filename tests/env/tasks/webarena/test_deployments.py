@@ -59,7 +59,7 @@ def test_a_file_of_deployments(tmp_path):
         ({"reset_hook": "true && true"}, "without a shell"),
         ({"reset_hook": lambda: None}, r"must take \(sites\)"),
         ({"judge": "gpt-4o"}, "'openai:MODEL'"),
-        ({"judge": "no.such:judge"}, "Cannot load"),
+        ({"judge": "no.such:judge"}, "No module named"),
         ({"judge": lambda answer: True}, r"must take \(intent, reference, answer\)"),
         ({"judge": {"model": "m", "baseurl": A}}, "did you mean 'base_url'"),
         ({"scoring": "verifed"}, "Did you mean 'verified'"),
@@ -95,7 +95,7 @@ def test_with_no_deployment_make_works_and_reset_says_what_to_do():
     message = str(raised.value)
     assert "task 671 needs SHOPPING, REDDIT" in message
     assert "export WA_REDDIT=http://HOST:9999" in message
-    assert "AutoWeb-Sandbox-v0" in message
+    assert "AutoWeb-Sandbox-v1" in message
     assert "GITLAB" not in message
 
 

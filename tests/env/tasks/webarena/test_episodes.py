@@ -57,14 +57,46 @@ def test_the_goal_is_the_intent_and_the_hints_asked_for(make, sites):
     assert goal == intents["97"] + ' If the task cannot be done, finish with the answer "N/A".'
 
 
-def test_changes_persist_until_a_restore(make, sites):
+def test_with_a_hook_no_episode_meets_earlier_work(make, sites):
+    sites["reddit"].biography = BIOGRAPHY
     with ResetService([sites["reddit"]]) as service:
-        env = make(task=400, reset_hook=service.url)
+        env = make(task=[27, 400], reset_hook=service.url)
+        assert play(env, 400)["success"] is False
         assert set_biography(env, BIOGRAPHY)["success"] is True
-        assert play(env, 400)["success"] is True
-        assert play(env, 400, restore=True)["success"] is False
+        assert play(env, 400, restore=False)["success"] is None
+        assert play(env, 400)["success"] is False
+        service.requests.clear()
+        for _ in range(3):  # It only reads.
+            play(env, 27)
+        assert [request.path for request in service.requests].count("/reset") == 1
     with pytest.raises(ConfigError, match="no reset hook"):
         make(task=400).reset(options={"restore": True})
+
+
+def test_with_no_hook_earlier_work_is_never_credited(make):
+    env = make(task=400)
+    assert set_biography(env, BIOGRAPHY)["success"] is True
+    assert play(env, 400)["success"] is None
+    info = play(make(task=400), 400)
+    assert info["success"] is None and "before the first action" in info["detail"]
+
+
+def test_an_old_post_earns_nothing(make, sites, task_file):
+    sites["reddit"].posts.append("is car necessary in NYC")
+    assert play(make(task=601), 601, jump(f"{sites['reddit'].url}/f/nyc/1/x"))["success"] is None
+    start = {"sites": ["reddit"], "start_url": "__REDDIT__/f/nyc/1/x"}
+    reply = page_check({"required_contents": {"must_include": ["necessary"]}})
+    assert play(make(task_file=task_file(start | reply)), 0)["success"] is None
+
+
+def test_environments_that_do_not_take_turns_earn_nothing_from_each_other(make, sites):
+    idle = make(task=400)
+    idle.reset()
+    assert set_biography(make(task=400), BIOGRAPHY)["success"] is True
+    assert finish(idle)["success"] is None
+    idle.reset(options={"task": 27})
+    make(task=400, reset_hook=lambda urls: sites["reddit"].restore()).reset()
+    assert "restored the sites" in finish(idle)["detail"]
 
 
 def test_replicas_keep_their_own_state(make, sites):
@@ -76,8 +108,9 @@ def test_replicas_keep_their_own_state(make, sites):
 
 def test_the_latest_order_is_found_through_the_rest_api(make, sites):
     env, shop = make(task=436), sites["shopping"]
+    env.reset()
     shop.orders[190] = "B07DFJ5XKH"
-    assert play(env, 436)["success"] is True
+    assert finish(env)["success"] is True
     assert "/sales/order/view/order_id/190/" in [request.path for request in shop.requests]
     shop.orders[191] = "B000WRONG"
     assert play(env, 436)["success"] is False
@@ -88,11 +121,13 @@ def test_the_latest_order_is_found_through_the_rest_api(make, sites):
 
 
 def test_the_latest_review_and_a_members_role(make, sites):
-    env = make(task=[485, 585])
-    assert [play(env, task)["success"] for task in (485, 585)] == [False, False]
+    envs = [make(task=task) for task in (485, 585)]
+    assert [play(*each)["success"] for each in zip(envs, (485, 585), strict=True)] == [False] * 2
+    for env in envs:
+        env.reset()
     sites["gitlab"].members |= {"vinta2": "Reporter", "vinta": "Guest"}
     sites["shopping"].reviews["B00J8RZL7I"] = [("Ann", 20), ("Emma Lopez", 100)]
-    assert [play(env, task)["success"] for task in (485, 585)] == [True, True]
+    assert [finish(env)["success"] for env in envs] == [True, True]
 
 
 def test_a_new_post_is_found_from_the_last_url(make, sites):

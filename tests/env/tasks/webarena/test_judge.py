@@ -7,12 +7,11 @@ from support.web import Reply
 from support.webarena_sites import ChatServer
 
 from awg_env.errors import ConfigError
-from awg_env.tasks.sitetask import judge
-from awg_env.tasks.sitetask.judge import (
+from awg_env.tasks.webarena import health, judge
+from awg_env.tasks.webarena.judge import (
     AnswerTooLong,
     JudgeError,
     Question,
-    check_judge,
     load_judge,
     read_verdict,
 )
@@ -23,6 +22,10 @@ QUESTION = Question("How far?", "914 km", 'about "914" kilometres\nreference: x'
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
     monkeypatch.setattr(judge, "_RETRIES", 2)
+
+
+def check_judge(loaded):
+    asyncio.run(health.require_ready([], loaded, health.Needs((), (), False), None))
 
 
 def ask(setting, question=QUESTION):
@@ -93,7 +96,7 @@ def test_a_failing_endpoint(monkeypatch, reply, message, requests):
 def test_a_reasoning_model_judges_and_its_record_has_what_was_applied(flavour, parameters):
     with ReasoningServer(lambda messages: "correct", flavour) as server:
         loaded = load_judge({"model": server.model, "base_url": server.url})
-        asyncio.run(check_judge(loaded))
+        check_judge(loaded)
         assert asyncio.run(loaded.accepts(QUESTION))
     assert loaded.describe() == {
         "model": server.model,
@@ -107,8 +110,8 @@ def test_parameters_that_the_user_gave_are_never_changed():
         setting = {"model": server.model, "base_url": server.url}
         with pytest.raises(JudgeError, match="used up its tokens on reasoning"):
             ask(setting | {"parameters": {"max_completion_tokens": 100}})
-        with pytest.raises(ConfigError, match=r"test question.*'temperature' does not support"):
-            asyncio.run(check_judge(load_judge(setting | {"parameters": {"temperature": 0.2}})))
+        with pytest.raises(ConfigError, match=r"(?s)judge: .*'temperature' does not support"):
+            check_judge(load_judge(setting | {"parameters": {"temperature": 0.2}}))
 
 
 @pytest.mark.parametrize("flavour", ["openai", "vllm", "ollama"])

@@ -1,16 +1,20 @@
 import asyncio
-from dataclasses import replace
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from support.web import Reply
+from support.webarena_play import element
 from support.webarena_sites import page
 
 import awg_env
 from awg_env import browser
 from awg_env.browser.session import login
 from awg_env.errors import ConfigError, EnvFault
-from awg_env.tasks.sitetask.logins import logged_in
-from awg_env.tasks.webarena.official import site_at
+from awg_env.tasks.sites import logged_in
+from awg_env.tasks.webarena import cookies
+from awg_env.tasks.webarena.deployments import site_at
 
 FIRST_TASKS = {"shopping": 22, "shopping_admin": 0, "reddit": 400, "gitlab": 44}
 
@@ -39,10 +43,39 @@ def test_which_sites_a_task_logs_in_to(make, sites):
     assert logins() == {"reddit"}
 
 
-def test_the_shop_and_the_forum_are_both_logged_in_though_they_share_a_cookie(make, sites):
-    env = make(task=671, logins="all")
+@pytest.mark.parametrize("arguments", [{"task": 671, "logins": "all"}, {"task": 22}])
+def test_the_shop_and_the_forum_keep_their_sessions_on_one_host(make, sites, arguments):
+    env, forum = make(**arguments), sites["reddit"]
     assert signed_in(env.reset()[0])
-    assert signed_in(env.step(f"jump_to({sites['reddit'].url!r}, False)")[0])
+    # Only a session of the forum's own opens this page. A remembered login does not.
+    for url in (forum.url, sites["shopping"].url, f"{forum.url}/user/x/account") * 2:
+        obs = env.step(f"jump_to({url!r}, False)")[0]
+        wanted = url == sites["shopping"].url or "logins" in arguments
+        assert (signed_in(obs) or "Delete account" in obs["html"]) == wanted, url
+
+
+def test_a_page_in_another_tab_sends_its_own_sites_session(make, sites):
+    shop = sites["shopping"]
+    shop.pages["/cart"] = page("<button onclick=\"fetch('/add', {method: 'POST'})\">Add</button>")
+    env = make(task=671)
+    env.reset()
+    *_, info = env.step(f"jump_to('{shop.url}/cart', False)")
+    given = shop.requests[-1].cookie("PHPSESSID")
+    assert signed_in(env.step(f"jump_to({sites['reddit'].url!r}, True)")[0])
+    *_, info = env.step("switch_tab(1)")
+    env.step(f"click({element(info, 'Add')!r})")
+    [added] = [request for request in shop.requests if request.path == "/add"]
+    assert given and added.cookie("PHPSESSID") == given
+    assert added.headers["Cookie"].count("PHPSESSID") == 1
+
+
+def test_the_proxy_tunnels_what_it_cannot_read(sites):
+    proxy = urlsplit(cookies.kept_apart(browser.SessionOptions()).proxy)
+    connection = HTTPConnection(proxy.netloc, timeout=30)
+    connection.set_tunnel(urlsplit(sites["map"].url).netloc)
+    with closing(connection):
+        connection.request("GET", "/far")
+        assert b"<h1>/far" in connection.getresponse().read()
 
 
 def test_parallel_episodes_share_one_login(sites):
@@ -93,18 +126,12 @@ def test_a_url_that_is_another_site(make, sites, monkeypatch, reply):
         make(task=44).reset()
 
 
-def test_copies_of_a_site_share_a_login_and_every_request_has_the_headers(sites):
+def test_every_request_of_a_login_has_the_headers(sites):
     gitlab = sites["gitlab"]
-    first = replace(site_at("gitlab", gitlab.url), login_key=gitlab.url)
-    second = replace(first, url=gitlab.url.replace("127.0.0.1", "copy.localhost"))
-    options = browser.SessionOptions(headers={"X-Episode": "7"})
-
-    async def log_in_to_both():
-        return [await logged_in(site, site.account, options) for site in (first, second)]
-
-    states = browser.run(log_in_to_both())
-    assert [state["cookies"][0]["domain"] for state in states] == ["127.0.0.1", "copy.localhost"]
-    assert gitlab.logins == 1
+    site = site_at("gitlab", gitlab.url.replace("127.0.0.1", "copy.localhost"))
+    options = browser.SessionOptions(headers={"X-Episode": "7"}, sites=(site.url,))
+    states = [browser.run(logged_in(site, options)) for _ in range(2)]
+    assert states[0] == states[1] and gitlab.logins == 1
     assert {request.headers["X-Episode"] for request in gitlab.requests} == {"7"}
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from awg_env.actions import parse_action
 from awg_env.tasks.base import Attempt, Ending
-from awg_env.tasks.sitetask import matching, stops
-from awg_env.tasks.webarena.helpers import post_url
+from awg_env.tasks.webarena import matching, task
+from awg_env.tasks.webarena.scoring import post_url
 
 
 @pytest.mark.parametrize(
@@ -105,10 +105,10 @@ CLICK, SCROLL, TYPE = "click('A')", "scroll_page('down')", "type_string('B', '{}
 )
 def test_forced_stops(texts, reason):
     attempts = [Attempt(text or "?", text and parse_action(text)) for text in texts]
-    assert stops.forced_stop(attempts) == reason
+    assert task.forced_stop(attempts) == reason
 
 
 def test_a_stopped_episode_answers_with_its_reason():
-    assert stops.final_answer(Ending("max_steps", steps=30)) == "Early stop: Reach max steps 30"
-    assert stops.final_answer(Ending("repeated_action")) == "Early stop: Same action for 3 times"
-    assert stops.final_answer(Ending("finish")) == ""
+    assert task.final_answer(Ending("max_steps", steps=30)) == "Early stop: Reach max steps 30"
+    assert task.final_answer(Ending("repeated_action")) == "Early stop: Same action for 3 times"
+    assert task.final_answer(Ending("finish")) == ""

@@ -8,7 +8,7 @@ from support.webarena_play import BIOGRAPHY, element, finish, play, set_biograph
 from awg_env.actions import parse_action
 from awg_env.files import read_json
 from awg_env.tasks.webarena import WebArenaSuite, catalog, verified
-from awg_env.tasks.webarena.official import OFFICIAL
+from awg_env.tasks.webarena.deployments import OFFICIAL
 
 MAP = "http://localhost:3000"
 

@@ -7,12 +7,10 @@ from collections import Counter
 import pytest
 
 from awg_env import browser
-from awg_env.tasks.sitetask import scoring
-from awg_env.tasks.sitetask.calls import parse_call
-from awg_env.tasks.sitetask.matching import OR
-from awg_env.tasks.webarena import catalog
-from awg_env.tasks.webarena.helpers import Helpers
-from awg_env.tasks.webarena.official import OFFICIAL
+from awg_env.tasks.webarena import catalog, scoring
+from awg_env.tasks.webarena.deployments import OFFICIAL
+from awg_env.tasks.webarena.matching import url_matches
+from awg_env.tasks.webarena.spec import OR, parse_call
 
 URLS = {name: site.example_url.replace("HOST", "localhost") for name, site in OFFICIAL.items()}
 
@@ -29,6 +27,10 @@ def targets(tasks):
 
 def with_check(tasks, kind):
     return [task for task in tasks if kind in task.eval.eval_types]
+
+
+def matches(task, url):
+    return url_matches(url, task.eval.reference_url)
 
 
 def in_a_tab(work):
@@ -80,10 +82,10 @@ def test_every_url_check_passes_its_reference_and_fails_a_wrong_one(tasks):
     assert len(checked) == 205
     for task in checked:
         for url in task.eval.reference_url.split(OR):
-            assert not scoring.check_url(task, url).failure, task.task_id
-            assert scoring.check_url(task, url.replace("localhost", "other")).failure, task.task_id
+            assert matches(task, url), task.task_id
+            assert not matches(task, url.replace("localhost", "other")), task.task_id
             if re.search(r"\?.*=[^&]", url):
-                assert scoring.check_url(task, url.partition("?")[0]).failure, task.task_id
+                assert not matches(task, url.partition("?")[0]), task.task_id
 
 
 def test_every_locator_and_prep_action_compiles_and_has_valid_selectors(targets):
@@ -96,26 +98,26 @@ def test_every_locator_and_prep_action_compiles_and_has_valid_selectors(targets)
       try { (0, eval)(source)(); } catch (error) { return error.name !== "TypeError"; }
     })"""
     planted = ["() => document.querySelector('a').", "() => document.querySelector('a >>> [')"]
-    sources = [scoring.as_function(expression) for expression in locators + actions]
+    sources = [f"() => {expression}" for expression in locators + actions]
     assert in_a_tab(lambda tab: tab.evaluate(find_broken, sources + planted)) == planted
 
 
 def test_every_func_string_dispatches(targets, sites):
     calls = [call for t in targets for text in (t.url, t.locator) if (call := parse_call(text))]
-    skus = {call.arguments[0] for call in calls if "sku" in call.name}
+    skus = {call[1] for call in calls if "sku" in call[0]}
     sites["shopping"].reviews = {sku: [("Old", 20), ("Emma", 80)] for sku in skus}
     rows = "".join(
-        f"<tr><td data-label=Account><span class=gl-avatar-labeled-sublabel>@{call.arguments[0]}"
+        f"<tr><td data-label=Account><span class=gl-avatar-labeled-sublabel>@{call[1]}"
         "<td class=col-max-role><span>Guest"
         for call in calls
-        if call.name.startswith("gitlab")
+        if call[0].startswith("gitlab")
     )
 
     async def run_all(tab):
         await tab.goto(f"{sites['map'].url}/f/nyc/7/title")
         await tab.evaluate(f"() => {{ document.body.innerHTML = {json.dumps('<table>' + rows)} }}")
-        helpers = Helpers(tab, {"shopping": sites["shopping"].url}, browser.SessionOptions())
-        return [await helpers.run(call) for call in calls]
+        scorer = scoring.Scorer(tab, {"shopping": sites["shopping"].url}, browser.SessionOptions())
+        return [await scorer.call_helper(*call) for call in calls]
 
     assert Counter(in_a_tab(run_all)) == {
         f"{sites['map'].url}/f/nyc/7/": 65,
