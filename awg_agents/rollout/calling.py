@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from awg_agents.policies.base import Policy, PolicyUnavailable, Reply
+from awg_agents.policies.base import Policy, PolicyUnavailable, Reply, declared
 from awg_agents.policies.loading import explain
 from awg_env.actions import Action
 from awg_env.errors import AwgError
@@ -46,12 +46,8 @@ class PolicyCaller:
 
     async def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> PolicyCaller:
         """The caller to use for the length of one episode."""
-        fork = getattr(self._policy, "for_episode", None)
-        if fork is None:
-            return self
-        if "attempt" in inspect.signature(fork).parameters:
-            fork = partial(fork, attempt=attempt)
-        return PolicyCaller(await self._call(fork, task_id, seed), self._timeout, self._blind)
+        own = await self._call(declared(self._policy).for_episode, task_id, seed, attempt)
+        return PolicyCaller(own, self._timeout, self._blind)
 
     async def ask(self, observation: Observation) -> Reply:
         """The policy's decision. Raises `PolicyFailed` or `PolicyUnavailable`."""
@@ -70,8 +66,7 @@ class PolicyCaller:
 
     async def close(self) -> None:
         """Let the policy release what it holds."""
-        if close := getattr(self._policy, "aclose", None):
-            await self._call(close)
+        await self._call(declared(self._policy).aclose)
 
     async def _call(self, function: Callable[..., Any], *arguments: object) -> Any:
         start = partial(function, *arguments)
@@ -133,7 +128,7 @@ class PolicyCaller:
         )
 
     def _timed_out(self) -> AwgError:
-        if getattr(self._policy, "remote", False):
+        if declared(self._policy).remote:
             return PolicyUnavailable(
                 f"The policy's server gave no answer within {self._timeout:g} s. "
                 "If it is only slow, raise --policy-timeout or lower --num-envs."

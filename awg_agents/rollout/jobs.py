@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import awg_env
 from awg_env.errors import ConfigError
+from awg_env.registration import suite_parameters
+from awg_env.seeds import FIRST_TRAINING_SEED
 
 if TYPE_CHECKING:
     from awg_env.async_env import AsyncEnv
@@ -55,8 +57,8 @@ class Job:
     """One of the suite's task ids."""
     seed: int
     """The seed of the episode's `reset`."""
-    restore: bool = False
-    """Put the task's sites back to their first state beforehand, if it can change any."""
+    restore: bool | None = None
+    """Whether the task's sites are put back beforehand. By default, as the suite needs."""
     attempt: int = 0
     """Tells apart several tries at one task and seed."""
 
@@ -84,3 +86,24 @@ class Execution:
             value = getattr(self, name)
             if value is not None and not value > 0:
                 raise ConfigError(f"{name} must be above 0, not {value}.")
+
+
+def for_training(env: EnvSpec, first_seed: int = FIRST_TRAINING_SEED) -> EnvSpec:
+    """`env` with training tasks only, checked without starting a browser.
+
+    Args:
+        env: If it names no `task`, test tasks are left out. If it names one, they are refused.
+        first_seed: The lowest seed that will be played. Evaluation's seeds are refused.
+    """
+    from awg_env.tasks.base import require_trainable  # Reading a run must not load Playwright.
+
+    suite = env.suite()
+    selectable = "served_at" in env.kwargs or "task" in suite_parameters(env.env_id)
+    if env.kwargs.get("task") is None and selectable:
+        allowed = list(suite.training_tasks())
+        if allowed and allowed != list(suite.task_ids):
+            env = replace(env, kwargs={**env.kwargs, "task": allowed})
+            suite = env.suite()
+    require_trainable(suite, suite.task_ids, first_seed)
+    suite.require_runnable()
+    return env

@@ -9,16 +9,26 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from awg_agents.policies.base import Policy, PolicyOptions
 from awg_agents.rollout.jobs import EnvSpec, Execution, Job
-from awg_agents.rollout.player import Setup
-from awg_agents.rollout.schedule import Booking, Schedule
-from awg_agents.rollout.workers.base import CLOSE_SECONDS, LocalWorker, Worker, WorkerLost, pack
-from awg_agents.rollout.workers.process import ProcessWorker
-from awg_agents.rollout.workers.ray_actor import RayWorker, cluster
+from awg_agents.rollout.player import Player
+from awg_agents.rollout.workers import (
+    CLOSE_SECONDS,
+    LocalWorker,
+    ProcessWorker,
+    RayWorker,
+    Worker,
+    WorkerLost,
+    cluster,
+    pack,
+)
 from awg_agents.trajectory import Episode
+from awg_env.errors import ConfigError
+
+if TYPE_CHECKING:
+    from awg_env.tasks.schedule import Schedule, Turn
 
 MAX_LOSSES = 3
 """How often one job, or one worker's start, may die before it is given up."""
@@ -33,7 +43,7 @@ class _Slot:
         self.worker = worker
         self.failed_starts = failed_starts
         self.loading = worker.call("describe")
-        self.running: dict[Future[Episode], Booking] = {}
+        self.running: dict[Future[Episode], Turn[Job]] = {}
         self._ping = self.loading
         self._pinged_at = time.monotonic()
 
@@ -76,12 +86,14 @@ class Rollout:
         options: PolicyOptions | None = None,
     ) -> None:
         self._execution = execution or Execution()
-        self._suite = env.suite()
-        options = (options or PolicyOptions()).in_env(env.make().settings)
-        if chosen := env.kwargs.get("action_set") or self._suite.default_settings.get("action_set"):
-            options = replace(options, action_set=chosen)
-        self._setup = Setup(env, policy, options, self._execution.policy_timeout)
-        self._spawn: Callable[[], Worker] = partial(LocalWorker, self._setup)
+        model = env.make()
+        self._suite = model.suite
+        options = (options or PolicyOptions()).in_env(model.settings, env.suite)
+        self._env_id = env.env_id
+        self._player = partial(Player, env, policy, options, self._execution.policy_timeout)
+        self._spawn: Callable[[], Worker] = partial(LocalWorker, self._player)
+        self._schedule: Schedule[Job] | None = None
+        """Kept between calls of `play`, since it knows what was done to the sites."""
         self._slots: list[_Slot] = []
         self._cleanup = ExitStack()
 
@@ -104,28 +116,35 @@ class Rollout:
         found: tuple[str, dict[str, Any]] = self._ready_slot().worker.call("check_env").result()
         return found
 
+    def check_jobs(self, jobs: Iterable[Job]) -> None:
+        """Raise the `ConfigError` that `play` would raise for these jobs, and start nothing."""
+        self._scheduled(jobs, None)
+
     def play(self, jobs: Iterable[Job]) -> Generator[Episode, None, None]:
         """Give each job's episode as it finishes. A job whose worker dies is played again."""
-        schedule = Schedule(jobs, self._suite.locks, self._suite.replicas)
+        kept, self._schedule = self._schedule, None
+        schedule = self._scheduled(jobs, kept)
         losses: Counter[Job] = Counter()
         try:
             while not schedule.finished:
                 self._start()
                 self._dispatch(schedule, losses)
                 self._wait()
-                for booking, episode in self._collect():
+                for turn, episode in self._collect():
                     # The caller stores the episode before the next job may change its sites.
                     yield episode
-                    schedule.release(booking)
-                for booking, loss in self._replace_lost():
-                    losses[booking.job] += 1
-                    if losses[booking.job] < MAX_LOSSES:
-                        schedule.put_back(booking)
+                    schedule.release(turn, faulted=episode.stop_reason == "fault")
+                for turn, loss in self._replace_lost():
+                    losses[turn.owner] += 1
+                    if losses[turn.owner] < MAX_LOSSES:
+                        schedule.put_back(turn)
                     else:
-                        yield self._given_up(booking.job, loss)
-                        schedule.release(booking)
+                        yield self._given_up(turn.owner, loss)
+                        schedule.release(turn, faulted=True)
         finally:
-            if not schedule.finished:
+            if schedule.finished:
+                self._schedule = schedule
+            else:
                 self.close()
 
     def close(self) -> None:
@@ -136,6 +155,20 @@ class Rollout:
                 self._cleanup.callback(slot.worker.kill)
             # One that is still loading, or waiting for a CPU, has no browser to close.
             wait([slot.worker.call("close") for slot in slots if slot.ready], CLOSE_SECONDS)
+
+    def _scheduled(self, jobs: Iterable[Job], schedule: Schedule[Job] | None) -> Schedule[Job]:
+        from awg_env.tasks.schedule import Schedule  # Reading a run must not load Playwright.
+
+        schedule, seen = schedule or Schedule(self._suite), set()
+        for job in jobs:
+            if job.key in seen:
+                raise ConfigError(
+                    f"Task {job.task_id!r} with seed {job.seed} is given twice. "
+                    "For several tries, give each job its own `attempt`."
+                )
+            seen.add(job.key)
+            schedule.add(job, job.task_id, job.restore)
+        return schedule
 
     def _ready_slot(self) -> _Slot:
         self._start()
@@ -149,15 +182,15 @@ class Rollout:
             return
         count = self._execution.processes
         if self._execution.ray:
-            self._spawn = partial(RayWorker, pack(self._setup))
+            self._spawn = partial(RayWorker, pack(self._player, self._env_id))
             cpus = self._cleanup.enter_context(cluster(self._execution.ray))
             count = count or max(1, cpus // 2)
         elif count and count > 1:
-            self._spawn = partial(ProcessWorker, pack(self._setup))
+            self._spawn = partial(ProcessWorker, pack(self._player, self._env_id))
         for _ in range(count or 1):
             self._slots.append(_Slot(self._spawn()))
 
-    def _dispatch(self, schedule: Schedule, suspects: Counter[Job]) -> None:
+    def _dispatch(self, schedule: Schedule[Job], suspects: Counter[Job]) -> None:
         limit = self._execution.num_envs
         while free := [slot for slot in self._slots if slot.ready and len(slot.running) < limit]:
             # Jobs that were on a worker when it died are kept apart from then on. So one that
@@ -165,26 +198,27 @@ class Rollout:
             clear = [
                 slot
                 for slot in free
-                if not any(booking.job in suspects for booking in slot.running.values())
+                if not any(turn.owner in suspects for turn in slot.running.values())
             ]
-            booking = schedule.take(held_back=() if clear else suspects)
-            if booking is None:
+            turn = schedule.take(held_back=() if clear else suspects)
+            if turn is None:
                 return
-            slot = min(clear if booking.job in suspects else free, key=lambda s: len(s.running))
-            slot.running[slot.worker.call("play", booking.job, booking.replica)] = booking
+            slot = min(clear if turn.owner in suspects else free, key=lambda s: len(s.running))
+            job = replace(turn.owner, restore=turn.restore)
+            slot.running[slot.worker.call("play", job, turn.replica)] = turn
 
     def _wait(self) -> None:
         futures = [future for slot in self._slots for future in slot.running]
         futures += [slot.loading for slot in self._slots if not slot.ready]
         wait(futures, timeout=_TICK_SECONDS, return_when=FIRST_COMPLETED)
 
-    def _collect(self) -> Iterable[tuple[Booking, Episode]]:
+    def _collect(self) -> Iterable[tuple[Turn[Job], Episode]]:
         for slot in self._slots:
             for future in list(slot.running):
                 if future.done() and not isinstance(future.exception(), WorkerLost):
                     yield slot.running.pop(future), future.result()
 
-    def _replace_lost(self) -> list[tuple[Booking, WorkerLost]]:
+    def _replace_lost(self) -> list[tuple[Turn[Job], WorkerLost]]:
         lost = []
         patience = self._execution.policy_timeout + SILENCE_GRACE_SECONDS
         for index, slot in enumerate(self._slots):
@@ -201,13 +235,13 @@ class Rollout:
                     f"{loss} That happened {failed_starts} times while it loaded the policy. "
                     "Run with one process to see why, or with fewer if memory is short."
                 )
-            lost += [(booking, loss) for booking in slot.running.values()]
+            lost += [(turn, loss) for turn in slot.running.values()]
             self._slots[index] = _Slot(self._spawn(), failed_starts)
         return lost
 
     def _given_up(self, job: Job, loss: WorkerLost) -> Episode:
         return Episode(
-            env_id=self._setup.env.env_id,
+            env_id=self._env_id,
             task_id=job.task_id,
             seed=job.seed,
             attempt=job.attempt,

@@ -7,7 +7,7 @@ import io
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from PIL import Image
@@ -15,45 +15,30 @@ from PIL import Image
 from awg_agents.policies.base import Policy, PolicyOptions, PolicyUnavailable
 from awg_agents.policies.loading import describe_policy, explain, resolve_policy
 from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
+from awg_agents.rollout.envs import EnvPool, WrappedEnv
 from awg_agents.rollout.jobs import EnvSpec, Job
-from awg_agents.rollout.wrapping import WrappedEnv
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions.arguments import well_formed
-from awg_env.actions.parsing import read_action
+from awg_env.actions.parsing import MAX_REPLY_CHARS, read_action
 from awg_env.errors import AwgError, EnvFault
 from awg_env.observation.fields import Observation
+from awg_env.observation.passwords import Passwords
 
 if TYPE_CHECKING:
     from awg_env.async_env import AsyncEnv
 
 
-@dataclass(frozen=True)
-class Setup:
-    """All that a process needs in order to play."""
+class Player(EnvPool):
+    """Plays as many episodes at once as it is asked to."""
 
-    env: EnvSpec
-    policy: Policy | str
-    options: PolicyOptions
-    policy_timeout: float
-
-    def start(self) -> Player:
-        """What a worker process runs."""
-        return Player(self)
-
-
-class Player:
-    """Plays as many episodes at once as it is asked to. Environments stay open between them."""
-
-    def __init__(self, setup: Setup) -> None:
-        self._spec, self._options = setup.env, setup.options
-        self._owns_policy = isinstance(setup.policy, str)
-        self._policy = resolve_policy(setup.policy, setup.options)
-        self._caller = PolicyCaller(
-            self._policy, setup.policy_timeout, setup.options.send_screenshots is False
-        )
-        self._envs: list[AsyncEnv | WrappedEnv] = []
-        self._idle: list[AsyncEnv | WrappedEnv] = []
-        self._playing: set[asyncio.Task[Episode]] = set()
+    def __init__(
+        self, spec: EnvSpec, policy: Policy | str, options: PolicyOptions, policy_timeout: float
+    ) -> None:
+        super().__init__(spec)
+        self._options, self._owns_policy = options, isinstance(policy, str)
+        self._policy = resolve_policy(policy, options)
+        self._caller = PolicyCaller(self._policy, policy_timeout, options.send_screenshots is False)
+        self._playing: set[Any] = set()
 
     async def describe(self) -> dict[str, Any]:
         """What the loaded policy says of itself."""
@@ -61,45 +46,33 @@ class Player:
 
     async def check_env(self) -> tuple[str, dict[str, Any]]:
         """See `Rollout.check_env`."""
-        self._envs.append(env := playable(self._spec))
-        self._idle.append(env)
+        self.give_back(env := await self.take())
         return await env.check(), env.suite.describe()
-
-    async def ping(self) -> None:
-        """Returns at once, unless the process is stuck."""
 
     async def play(self, job: Job, replica: int) -> Episode:
         """Play one episode in an environment that is free."""
-        if not self._idle:
-            self._envs.append(playable(self._spec))
-            self._idle.append(self._envs[-1])
-        env = self._idle.pop()
-        episode = asyncio.create_task(play_episode(env, self._spec, self._caller, job, replica))
-        self._playing.add(episode)
+        task = asyncio.current_task()
+        self._playing.add(task)
+        env = await self.take()
         try:
-            played = await episode
+            episode = await play_episode(env, self.spec, self._caller, job, replica)
             if env.suite.locks(job.task_id):
                 # A server would keep the sites for an episode that its policy left unfinished.
                 await env.release()
-            return played
+            return episode
         finally:
-            self._playing.discard(episode)
-            self._idle.append(env)
+            self._playing.discard(task)
+            self.give_back(env)
 
     async def close(self) -> None:
         """Drop the episodes in flight, and close the environments and a policy loaded here."""
         for episode in self._playing:
             episode.cancel()
         await asyncio.gather(*self._playing, return_exceptions=True)
-        await asyncio.gather(*(env.close() for env in self._envs), return_exceptions=True)
+        await super().close()
         if self._owns_policy:
             with suppress(AwgError):
                 await self._caller.close()
-
-
-def playable(spec: EnvSpec) -> AsyncEnv | WrappedEnv:
-    """A new environment, inside its wrappers."""
-    return WrappedEnv(spec.make(), spec.wrappers) if spec.wrappers else spec.make()
 
 
 async def play_episode(
@@ -107,7 +80,7 @@ async def play_episode(
     spec: EnvSpec,
     caller: PolicyCaller,
     job: Job,
-    replica: int = 0,
+    replica: int | None = 0,
     on_step: Callable[[Step], None] | None = None,
 ) -> Episode:
     """Play `job` to its end. Only a wrong configuration raises: other failures end the episode."""
@@ -118,26 +91,32 @@ async def play_episode(
     steps: list[Step] = []
     text: dict[str, str] | None = None
     screenshot: bytes | None = None
+    passwords = Passwords()
 
-    def ended(success: bool | None, stop_reason: str, detail: str, **scored: Any) -> Episode:
+    def ended(success: bool | None, stop_reason: str, detail: str, answer: Any = None) -> Episode:
+        # A reply may hold a password some steps before it is typed.
+        masked = any(step.masked for step in steps)
         return Episode(
             env_id=spec.env_id,
             task_id=job.task_id,
             seed=job.seed,
             attempt=job.attempt,
-            steps=tuple(steps),
+            steps=tuple(_without(passwords, step) if masked else step for step in steps),
             success=success,
             reward=sum((step.reward for step in steps), 0.0),
             final_observation=text,
             final_screenshot=screenshot,
             stop_reason=stop_reason,
-            detail=well_formed(detail),
+            detail=passwords.hide(well_formed(detail)),
+            answer=answer and passwords.hide(answer),
             seconds=round(time.monotonic() - started, 3),
-            **scored,
+            split=env.suite.split_of(job.task_id) or "",
         )
 
     try:
-        options = {"task": job.task_id, "replica": replica, "restore": job.restore}
+        options: dict[str, Any] = {"task": job.task_id, "restore": job.restore}
+        if replica is not None:  # Otherwise a server chooses.
+            options["replica"] = replica
         observation, info = await env.reset(seed=job.seed, options=options)
         # Copied first: the policy may change what it is given.
         text, screenshot = _text(observation), await _screenshot(observation)
@@ -147,9 +126,14 @@ async def play_episode(
             reply = await caller.ask(observation)
             observation, reward, terminated, truncated, info = await env.step(reply.text)
             action = read_action(reply.text, env.settings.action_set)
+            # The rest of a longer reply is never read, and would swell the run past its limits.
+            said = reply.text[: MAX_REPLY_CHARS + 1]
+            if action and info.get("typed_password"):
+                said = str(action := passwords.mask(action))
             step = Step(
                 observation=text,
-                reply=reply.text,
+                reply=said,
+                masked=bool(info.get("typed_password")),
                 action=str(action) if action else None,
                 error=observation.get("error", ""),
                 prompt_tokens=reply.prompt_tokens,
@@ -161,7 +145,7 @@ async def play_episode(
             steps.append(step)
             text, screenshot = _text(observation), await _screenshot(observation)
             if on_step:
-                on_step(step)
+                on_step(_without(passwords, step))
             over = terminated or truncated
     except PolicyFailed as failure:
         return ended(False, failure.stop_reason, str(failure))
@@ -180,6 +164,19 @@ async def play_episode(
         info.get("detail", ""),
         answer=info["answer"],
     )
+
+
+def _without(passwords: Passwords, step: Step) -> Step:
+    def hidden(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: hidden(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(hidden, value))
+        return passwords.hide(value) if isinstance(value, str) else value
+
+    names = ("reply", "action", "error", "reasoning", "messages", "extras")
+    observation = {k: hidden(v) if k == "history" else v for k, v in step.observation.items()}
+    return replace(step, observation=observation, **{n: hidden(getattr(step, n)) for n in names})
 
 
 def _text(observation: Observation) -> dict[str, str]:

@@ -1,61 +1,124 @@
 """An OpenEnv server for an `EnvSpec`, with its environments in one process or in several."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any
 
+from awg_agents.rollout.envs import EnvPool
 from awg_agents.rollout.jobs import EnvSpec
-from awg_agents.rollout.workers.base import WorkerLost, pack
-from awg_agents.rollout.workers.process import ProcessWorker
-from awg_env.errors import ConfigError, EnvFault, at_least
-from awg_env.serving.host import EnvHost, Hosting
+from awg_agents.rollout.workers import ProcessWorker, WorkerLost, pack
+from awg_env.async_env import AsyncEnv
+from awg_env.errors import AwgError, ConfigError, EnvFault, at_least, first_line
+from awg_env.serving import wire
 from awg_env.serving.server import Listening, serving
+from awg_env.serving.sessions import Hosting
 
 __all__ = ["Listening", "serve"]
 
+_log = logging.getLogger(__name__)
+
 
 @contextmanager
-def serve(env: EnvSpec, listening: Listening | None = None, processes: int = 1) -> Iterator[str]:
+def serve(
+    env: EnvSpec, listening: Listening | None = None, processes: int = 1, details: bool = False
+) -> Iterator[str]:
     """Do what `awg serve` does for the length of the block, and give the server's address.
 
     Args:
         env: The suite, with every argument. A client can only narrow its tasks.
         listening: The address and the limits. By default, any free port of loopback.
         processes: With more than one, the sessions are spread over that many, with a browser each.
+        details: Also send the judge's reason, which may give the right answer away.
     """
     at_least(1, processes=processes)
     if env.wrappers or "served_at" in env.kwargs:
         raise ConfigError("--wrapper and --served-at are for a server's clients. Give them there.")
-    listening, model, setup = listening or Listening(port=0), env.make(), _HostSetup(env)
+    listening, model = listening or Listening(port=0), env.make()
     with ExitStack() as stack:
-        hosts: list[Hosting] = [setup.start()] if processes == 1 else []
+        hosts: list[Hosting] = [_EnvHost(env)] if processes == 1 else []
         while len(hosts) < processes:
-            hosts.append(host := _HostProcess(pack(setup)))
+            hosts.append(host := _HostProcess(pack(partial(_EnvHost, env), env.env_id)))
             stack.callback(host.kill)
-        yield stack.enter_context(serving(model, hosts, listening))
+        yield stack.enter_context(serving(model, hosts, listening, details))
 
 
-@dataclass(frozen=True)
-class _HostSetup:
-    env: EnvSpec
+class _EnvHost(EnvPool):
+    """Gives each session an environment, and answers with what goes on the wire."""
 
-    def start(self) -> EnvHost:
-        return EnvHost(self.env.env_id, self.env.make)
+    def __init__(self, spec: EnvSpec) -> None:
+        super().__init__(spec)
+        self._in_use: dict[int, AsyncEnv] = {}
+
+    async def call(self, method: str, *arguments: object) -> Any:
+        return await getattr(self, method)(*arguments)
+
+    async def check(self) -> wire.Description:
+        """Start the browser, and try what the suite depends on."""
+        self.give_back(env := await self.take())
+        env.suite.require_runnable()
+        return wire.describe(self.spec.env_id, env, await env.check())
+
+    async def reset(self, session: int, seed: int, options: dict[str, Any]) -> wire.Frame:
+        with _bugs_as_faults():
+            if session not in self._in_use:
+                self._in_use[session] = await self.take()
+                self._in_use[session].confined = True
+            started = await self._in_use[session].reset(seed=seed, options=options)
+            return await wire.pack_look(*started)
+
+    async def step(self, session: int, action: str) -> wire.Frame:
+        with _bugs_as_faults():
+            return await wire.pack_step(await self._env(session).step(action))
+
+    async def observe(self, session: int) -> wire.Frame:
+        with _bugs_as_faults():
+            return await wire.pack_look(*await self._env(session).observe())
+
+    async def snapshot(self, session: int) -> dict[str, Any]:
+        return await self._env(session).snapshot()
+
+    async def render(self, session: int) -> str:
+        with _bugs_as_faults():
+            return await asyncio.to_thread(wire.pack_image, await self._env(session).render())
+
+    async def leave(self, session: int) -> None:
+        """End the session's episode, and close its browser context."""
+        if env := self._in_use.pop(session, None):
+            with suppress(AwgError), _bugs_as_faults():
+                await env.release()
+            self.give_back(env)
+
+    def _env(self, session: int) -> AsyncEnv:
+        if session not in self._in_use:
+            raise EnvFault("The server's process that held this episode was lost.")
+        return self._in_use[session]
+
+
+@contextmanager
+def _bugs_as_faults() -> Iterator[None]:
+    """A bug in a task's code leaves its episode unscored, as it does in a local run."""
+    try:
+        yield
+    except AwgError:
+        raise
+    except Exception as error:
+        _log.exception("A task failed.")
+        raise EnvFault(f"{type(error).__name__}: {first_line(error)}") from error
 
 
 class _HostProcess:
-    """An `EnvHost` in a worker process. If that dies, the next reset starts another."""
+    """An `_EnvHost` in a worker process. If that dies, the next reset starts another."""
 
-    def __init__(self, packed_setup: bytes) -> None:
-        self._packed_setup = packed_setup
+    def __init__(self, packed: bytes) -> None:
+        self._packed = packed
         self._spawn()
 
     def _spawn(self) -> None:
-        self._worker = ProcessWorker(self._packed_setup)
-        # The first call loads the suite, and no other may come before it has returned.
+        self._worker = ProcessWorker(self._packed)
         self._loaded = self._worker.call("ping")
 
     async def call(self, method: str, *arguments: object, last_try: bool = False) -> Any:

@@ -6,9 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import MISSING, fields
 from typing import Any, Self
 
-from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
-from awg_agents.rollout.player import playable
-from awg_agents.rollout.training import for_training
+from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, for_training
+from awg_agents.rollout.envs import playable
 from awg_env.actions import Action, Finish, tool_reply
 from awg_env.actions.definitions import actions_in
 from awg_env.errors import ConfigError, EnvFault, unknown_name

@@ -21,6 +21,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 
 from awg_env.actions import Action
 from awg_env.actions.arguments import well_formed
+from awg_env.actions.parsing import MAX_REPLY_CHARS
 from awg_env.async_env import AsyncEnv
 from awg_env.env import WebEnv
 from awg_env.episode import StepResult
@@ -30,6 +31,7 @@ from awg_env.observation.fields import Info, Observation
 from awg_env.serving import wire
 from awg_env.serving.remote_suite import RemoteSuite, remote_settings
 from awg_env.snapshot import Snapshot
+from awg_env.tasks.base import require_trainable
 from awg_env.urls import is_loopback, origin_of, without_credentials
 
 _CONNECT_SECONDS = 30
@@ -67,6 +69,7 @@ class RemoteEnv(AsyncEnv):
         served = self.description.env_id
         if env_id and env_id.rpartition(":")[2] != served.rpartition(":")[2]:
             raise ConfigError(f"{self._url} serves {served}, not {env_id}.")
+        self._has_chosen = task is not None
         given = {name: value for name, value in arguments.items() if value is not None}
         self._adopt(RemoteSuite(self.description, task), remote_settings(self.description, given))
 
@@ -84,6 +87,8 @@ class RemoteEnv(AsyncEnv):
         snapshot = None if stored is None else validate(Snapshot, stored, "The snapshot")
         # Drawn here, so that the draws are a local environment's even on a new connection.
         request = self._draws.request(seed, data, snapshot)
+        if seed is None and data.get("task") is None and not (snapshot or self._has_chosen):
+            require_trainable(self.suite, [request.task_id])  # As the server does.
         data |= {"seed": request.seed, "task": request.task_id, "restore": request.restore}
         if "replica" in data:
             data["replica"] = request.replica
@@ -115,20 +120,23 @@ class RemoteEnv(AsyncEnv):
         was_open = self._socket is not None
         try:
             await self._connect()
-            self._last = await self._frame("reset", data)
+            frame: wire.Frame = await self._send("reset", **data)
         except EnvFault:
             self._last = None
             # A connection that closed while it was idle is no fault of this episode.
             if was_open and self._socket is None:
                 return await self._begin(data)
             raise
-        return self._last
+        self._last = frame
+        return frame
 
     async def _step(self, action: str | Action) -> StepResult:
         if self._last is None or self._last["done"]:
             raise ResetNeeded("No episode is under way. Call reset() to start one.")
+        # A reply that is too long costs the step, as it does locally, and must fit in a message.
+        reply = well_formed(str(action)[: MAX_REPLY_CHARS + 1])
         try:
-            self._last = await self._frame("step", {"action": well_formed(str(action))})
+            self._last = await self._send("step", action=reply, metadata={"null_reward": True})
         except EnvFault as fault:
             self._last = wire.fault_after(self._last, str(fault))
         return wire.unpack(self._last)
@@ -136,7 +144,8 @@ class RemoteEnv(AsyncEnv):
     async def _ask_for(self, request: str) -> wire.Frame:
         if self._last is None:
             raise ResetNeeded("No episode has started. Call reset() first.")
-        return await self._frame("step", {"action": "", "metadata": {"request": request}})
+        frame: wire.Frame = await self._send("step", action="", metadata={"request": request})
+        return frame
 
     async def _release(self) -> None:
         socket, self._socket, self._last = self._socket, None, None
@@ -167,7 +176,7 @@ class RemoteEnv(AsyncEnv):
         except (OSError, WebSocketException) as error:
             raise EnvFault(f"Cannot reach {self._url}: {first_line(error)}") from error
         try:
-            if (await self._send({"type": "state"}))["suite_digest"] != self.description.digest():
+            if (await self._send("state"))["suite_digest"] != self.description.digest():
                 raise ConfigError(
                     f"{self._url} was started again with other tasks or settings. Start it as it "
                     "was, or make the environment anew."
@@ -176,13 +185,9 @@ class RemoteEnv(AsyncEnv):
             await self._release()
             raise
 
-    async def _frame(self, kind: str, data: dict[str, Any]) -> wire.Frame:
-        frame: wire.Frame = await self._send({"type": kind, "data": data})
-        return frame
-
-    async def _send(self, message: dict[str, Any]) -> Any:
+    async def _send(self, kind: str, /, **data: Any) -> Any:
         try:
-            text = json.dumps(message)
+            text = json.dumps({"type": kind, "data": data} if data else {"type": kind})
         except (TypeError, ValueError, RecursionError) as error:
             raise ConfigError(f"Only plain JSON can go to a server: {error}.") from None
         if len(text) > wire.MAX_MESSAGE_BYTES:

@@ -1,7 +1,11 @@
-"""Sessions as OpenEnv environments, and the web application that serves them."""
+"""Sessions as OpenEnv environments, the web application that serves them, and its guard."""
 
 import asyncio
+import base64
+import hmac
 from collections.abc import Awaitable
+from contextlib import suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, NoReturn
 
@@ -10,16 +14,20 @@ from fastapi.responses import JSONResponse
 from openenv.core.env_server import interfaces, mcp_types, types
 from openenv.core.env_server.http_server import HTTPEnvServer
 from pydantic import Field
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from awg_env.actions import action_help
 from awg_env.browser.runtime import detach
-from awg_env.errors import AwgError, unknown_name
+from awg_env.errors import AwgError, EnvFault, unknown_name
 from awg_env.registration import suite_name
 from awg_env.serving import wire
-from awg_env.serving.access import next_message
 from awg_env.serving.sessions import ClientSession, Service
+from awg_env.urls import is_loopback
 
 _SPLITS = ("train", "test", "all")
+_next_message: ContextVar[Receive] = ContextVar("next_message")
+"""Reads from the client that is being answered. OpenEnv itself reads nothing during a reset."""
 
 
 class WebObservation(types.Observation):
@@ -64,12 +72,16 @@ class WebEnvironment(interfaces.Environment):
         self, seed: Any = None, episode_id: Any = None, **options: Any
     ) -> WebObservation:
         self._episode_id = None if episode_id is None else str(episode_id)
-        return await _observation(self._session.reset(seed, options, next_message.get()))
+        return await _observation(self._session.reset(seed, options, _next_message.get()))
 
     async def step_async(self, action: Any, **unused: Any) -> WebObservation:
         if request := action.metadata.get("request"):
             return await _observation(self._session.answer(request))
-        return await _observation(self._session.step(action.action))
+        seen = await _observation(self._session.step(action.action))
+        # Trainers read a missing reward as 0, which would blame the agent.
+        if seen.reward is None and not action.metadata.get("null_reward"):
+            raise wire.pack_error(EnvFault(f"The episode is unscored. {seen.metadata['detail']}"))
+        return seen
 
     def reset(self, *arguments: Any, **options: Any) -> NoReturn:
         raise NotImplementedError("OpenEnv's server calls reset_async.")
@@ -149,6 +161,61 @@ def build_app(service: Service, max_sessions: int) -> FastAPI:
     )
     server.register_routes(app)
     return app
+
+
+class Guard:
+    """ASGI middleware that turns strangers away, and hangs up on a client that has gone quiet.
+
+    Args:
+        app: The application behind it.
+        token: If set, every request but that for /health must bear it.
+        idle_seconds: How long a session may go without a message.
+    """
+
+    def __init__(self, app: ASGIApp, token: str | None, idle_seconds: float) -> None:
+        self._app, self._token, self._idle_seconds = app, token, idle_seconds
+        self._one_at_a_time = asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if refusal := self._refusal(scope):
+            status, detail = refusal
+            return await JSONResponse({"detail": detail}, status)(scope, receive, send)
+        _next_message.set(receive)
+        if scope["path"] == "/reset":
+            # It opens an environment for one request, which OpenEnv does not count as a session.
+            async with self._one_at_a_time:
+                return await self._app(scope, receive, send)
+
+        async def receive_in_time() -> Message:
+            try:
+                async with asyncio.timeout(self._idle_seconds):
+                    return await receive()
+            except TimeoutError:
+                return {"type": f"{scope['type']}.disconnect", "code": 1001}
+
+        return await self._app(scope, receive_in_time, send)
+
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
+        if self._token is None:
+            # Any page can make a browser call a loopback address, even under its own host name.
+            host = headers.get("host", "")
+            name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+            own_page = headers.get("origin", f"http://{host}") == f"http://{host}"
+            if not (is_loopback(name) and own_page):
+                return 403, "Without a token, only programs on this machine may use the server."
+        elif scope["path"] != "/health":
+            scheme, _, given = headers.get("authorization", "").encode("latin-1").partition(b" ")
+            if scheme == b"Basic":  # A client that takes only an address has it in there.
+                with suppress(ValueError):
+                    given = base64.b64decode(given).partition(b":")[2]
+            if not hmac.compare_digest(given, self._token.encode()):
+                return 401, "The token is missing or wrong."
+        if "transfer-encoding" in headers:
+            return 411, "Give a Content-Length."
+        if int(headers.get("content-length", 0)) > wire.MAX_MESSAGE_BYTES:
+            return 413, f"A request may have {wire.MAX_MESSAGE_BYTES:,} bytes at most."
+        return None
 
 
 async def _observation(work: Awaitable[wire.Frame]) -> WebObservation:

@@ -6,7 +6,8 @@ from typing import Any
 
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import validate
-from awg_env.serving.wire import Description
+from awg_env.names import select_tasks
+from awg_env.serving import wire
 from awg_env.settings import Settings
 from awg_env.tasks.base import Split, Suite, Task, TaskRequest
 
@@ -19,16 +20,21 @@ class RemoteSuite(Suite):
         task: Narrows the server's tasks: ids, splits, groups such as a site, or "all".
     """
 
-    def __init__(self, description: Description, task: object = None) -> None:
+    def __init__(self, description: wire.Description, task: object = None) -> None:
         self._about = description
-        self.task_ids = self._select("all" if task is None else task)
+        groups: dict[str, list[str]] = {}
+        for task_id, facts in description.tasks.items():
+            for name in filter(None, ("all", facts.split, *facts.groups)):
+                groups.setdefault(name, []).append(task_id)
+        groups |= {task_id: [task_id] for task_id in description.tasks}
+        self.task_ids = select_tasks("all" if task is None else task, groups, "task of this server")
         self.max_steps = description.settings["max_steps"]
         self.viewport = tuple(description.settings["viewport"])
         self.default_settings = {
             name: description.settings[name] for name in description.suite_defaults
         }
         self.replicas, self.can_restore = description.replicas, description.can_restore
-        self.repeatable = description.repeatable
+        self.repeatable, self.auto_restore = description.repeatable, description.auto_restore
         drawable = set(description.drawable)
         self._drawable = [name for name in self.task_ids if name in drawable] or self.task_ids
 
@@ -36,13 +42,16 @@ class RemoteSuite(Suite):
         raise ConfigError("The tasks of a served suite run on its server. Call reset().")
 
     def split_of(self, task_id: str) -> Split | None:
-        return self._about.tasks[self._known(task_id)].split
+        return self._facts(task_id).split
 
     def groups(self, task_id: str) -> tuple[str, ...]:
-        return self._about.tasks[self._known(task_id)].groups
+        return self._facts(task_id).groups
 
     def locks(self, task_id: str) -> tuple[str, ...]:
-        return self._about.tasks[self._known(task_id)].locks
+        return self._facts(task_id).locks
+
+    def changes(self, task_id: str) -> bool:
+        return self._facts(task_id).changes
 
     def training_tasks(self) -> Sequence[str]:
         return [name for name in self._about.training_tasks if name in self.task_ids]
@@ -59,28 +68,13 @@ class RemoteSuite(Suite):
     def describe(self) -> dict[str, Any]:
         return dict(self._about.suite)
 
-    def _known(self, task_id: str) -> str:
+    def _facts(self, task_id: str) -> wire.TaskFacts:
         if task_id not in self._about.tasks:
             raise unknown_name("task of this server", task_id, self._about.tasks)
-        return task_id
-
-    def _select(self, task: object) -> tuple[str, ...]:
-        tasks, chosen = self._about.tasks, list[str]()
-        names = task if isinstance(task, list | tuple) else str(task).split(",")
-        for name in (str(name).strip() for name in names):
-            word = name.lower()
-            headed = [
-                key
-                for key, facts in tasks.items()
-                if word in ("all", key.lower(), facts.split, *facts.groups)
-            ]
-            chosen += [name] if name in tasks else headed or [self._known(name)]
-        if not chosen:
-            raise ConfigError("task is empty. Give some of the server's tasks, or 'all'.")
-        return tuple(dict.fromkeys(chosen))
+        return self._about.tasks[task_id]
 
 
-def remote_settings(description: Description, arguments: Mapping[str, Any]) -> Settings:
+def remote_settings(description: wire.Description, arguments: Mapping[str, Any]) -> Settings:
     """The server's settings. A client may repeat them, and has only `render_mode` to choose."""
     served = validate(Settings, description.settings, "The server's settings")
     for name, value in arguments.items():

@@ -1,6 +1,7 @@
 """Starting and stopping an OpenEnv server."""
 
 import asyncio
+import ipaddress
 import os
 import socket
 from collections.abc import Callable, Coroutine, Iterator, Sequence
@@ -11,10 +12,11 @@ from awg_env.async_env import AsyncEnv
 from awg_env.browser import run
 from awg_env.browser.runtime import detach
 from awg_env.errors import ConfigError, at_least, require
-from awg_env.serving.host import Hosting
-from awg_env.serving.sessions import Service
-from awg_env.serving.wire import MAX_MESSAGE_BYTES
+from awg_env.serving.sessions import Hosting, Service
+from awg_env.serving.wire import MAX_MESSAGE_BYTES, TOKEN_VARIABLE
+from awg_env.urls import is_loopback
 
+_MIN_TOKEN_CHARS = 16
 _STOP_SECONDS = 2
 
 
@@ -27,7 +29,8 @@ class Listening:
         port: 0 takes a free one.
         max_sessions: Connections at once. One more is refused.
         idle_timeout: Seconds without a message after which a session is closed.
-        token: What clients must send as `Authorization: Bearer TOKEN`.
+        token: What clients must send as `Authorization: Bearer TOKEN`, or as the
+            password in the address.
     """
 
     host: str = "127.0.0.1"
@@ -37,25 +40,41 @@ class Listening:
     token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        require("starlette", "serve")
-        from awg_env.serving.access import check_address
-
         at_least(1, max_sessions=self.max_sessions, idle_timeout=self.idle_timeout)
-        check_address(self.host, self.token)
+        host, token = self.host, self.token
+        if token is None and not is_loopback(host):
+            raise ConfigError(
+                f"Other machines could reach the address {host!r}, so it needs a token. Set "
+                f"{TOKEN_VARIABLE} here and for the clients. `openssl rand -hex 16` makes one."
+            )
+        if token is not None and not (
+            len(token) >= _MIN_TOKEN_CHARS and token.isascii() and token.isprintable()
+        ):
+            raise ConfigError(
+                f"{TOKEN_VARIABLE} must be at least {_MIN_TOKEN_CHARS} printable ASCII characters. "
+                "`openssl rand -hex 16` makes one."
+            )
+        try:
+            ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+        except ValueError:
+            raise ConfigError(f"--host is {host!r}. Give an IP address, such as 0.0.0.0.") from None
 
 
 @contextmanager
-def serving(env: AsyncEnv, hosts: Sequence[Hosting], listening: Listening) -> Iterator[str]:
+def serving(
+    env: AsyncEnv, hosts: Sequence[Hosting], listening: Listening, details: bool
+) -> Iterator[str]:
     """Serve for the length of the block, and give the address. The hosts are closed after it.
 
     Args:
         env: An environment like those of the hosts.
         hosts: Each session plays in the one that has the fewest.
         listening: The address and the limits.
+        details: Whether clients are sent the judge's reason.
     """
     try:
         with _bind(listening) as listener:
-            stop = run(_start(env, hosts, listening, listener))
+            stop = run(_start(env, hosts, listening, listener, details))
             try:
                 host, port = listener.getsockname()[:2]
                 yield f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -80,7 +99,11 @@ def _bind(listening: Listening) -> socket.socket:
 
 
 async def _start(
-    env: AsyncEnv, hosts: Sequence[Hosting], listening: Listening, listener: socket.socket
+    env: AsyncEnv,
+    hosts: Sequence[Hosting],
+    listening: Listening,
+    listener: socket.socket,
+    details: bool,
 ) -> Callable[[], Coroutine[None, None, None]]:
     """Gives the function that stops the server."""
     # OpenEnv imports Gradio, which reports usage unless it is told not to.
@@ -91,10 +114,9 @@ async def _start(
 
     import uvicorn
 
-    from awg_env.serving.access import Guard
-    from awg_env.serving.protocol import build_app
+    from awg_env.serving.protocol import Guard, build_app
 
-    app = build_app(Service(env, description, hosts), listening.max_sessions)
+    app = build_app(Service(env, description, hosts, details), listening.max_sessions)
     config = uvicorn.Config(
         Guard(app, listening.token, listening.idle_timeout),
         lifespan="off",

@@ -5,18 +5,25 @@ import itertools
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Protocol
 
 from gymnasium.error import ResetNeeded
 
 from awg_env.async_env import AsyncEnv, Draws
 from awg_env.errors import EnvFault, unknown_name
 from awg_env.serving import wire
-from awg_env.serving.host import Hosting
-from awg_env.serving.turns import Claim, Turns
 from awg_env.snapshot import read_snapshot
+from awg_env.tasks.base import require_trainable
+from awg_env.tasks.schedule import Schedule, Turn
 
 _REQUESTS = ("snapshot", "render", "observe")
+
+
+class Hosting(Protocol):
+    """The environments of one process: this one or another."""
+
+    async def call(self, method: str, *arguments: object) -> Any:
+        """Run a method of their host. Raises `EnvFault` if its process is lost."""
 
 
 class Service:
@@ -26,16 +33,22 @@ class Service:
         env: Never played. Its suite and settings check what clients ask for.
         description: What the first host found.
         hosts: The processes that hold the environments.
+        details: Whether clients are sent the judge's reason.
     """
 
     def __init__(
-        self, env: AsyncEnv, description: wire.Description, hosts: Sequence[Hosting]
+        self, env: AsyncEnv, description: wire.Description, hosts: Sequence[Hosting], details: bool
     ) -> None:
         self.env, self.description, self.digest = env, description, description.digest()
         self.load = Counter(dict.fromkeys(hosts, 0))
         self.numbers = itertools.count()
-        shares_sites = any(task.locks for task in description.tasks.values())
-        self.turns = Turns(description.replicas) if shares_sites else None
+        self.details = details
+        self.shares_sites = any(task.locks for task in description.tasks.values())
+        self.schedule = Schedule[asyncio.Event](env.suite)
+
+    def start_turns(self) -> None:
+        while turn := self.schedule.take():
+            turn.owner.set()
 
 
 class ClientSession:
@@ -46,7 +59,7 @@ class ClientSession:
         self._draws = Draws(service.env.suite)
         self._number = next(service.numbers)
         self._host: Hosting | None = None
-        self._claim: Claim | None = None
+        self._turn: Turn[asyncio.Event] | None = None
         self.last: wire.Frame | None = None
         self.steps = 0
 
@@ -61,21 +74,24 @@ class ClientSession:
         # A suite plays any id, selected or not, and to some an id is a goal or a path.
         if request.task_id not in tasks:
             raise unknown_name("task of this server", request.task_id, tasks)
-        self.last, self.steps, replica = None, 0, request.replica
+        if seed is None and options.get("task") is None and not snapshot:
+            require_trainable(env.suite, [request.task_id])  # This is how a trainer resets.
+        if self._service.shares_sites:
+            await self.close()  # The page of an unfinished episode may still act.
+        self._end_turn()
+        self.last, self.steps = None, 0
+        named = request.replica if "replica" in options else None
+        schedule = self._service.schedule
+        turn = self._turn = schedule.add(asyncio.Event(), request.task_id, request.restore, named)
         try:
-            if turns := self._service.turns:
-                await self._vacate()  # The page of an unfinished episode may still act.
-                sites = frozenset(tasks[request.task_id].locks)
-                named = replica if "replica" in options else None
-                self._claim = turns.claim(sites, request.restore, named)
-                await _wait_for(self._claim, left)
-                replica = self._claim.replica
-            chosen = {"task": request.task_id, "replica": replica, "restore": request.restore}
+            self._service.start_turns()
+            await _wait_for(turn.owner, left)
+            chosen = {"task": request.task_id, "replica": turn.replica, "restore": turn.restore}
             frame: wire.Frame = await self._call(
                 "reset", request.seed, chosen | {"snapshot": stored}
             )
         except BaseException:
-            self._end_turn()
+            self._end_turn(faulted=True)
             raise
         self.last = frame
         return frame
@@ -88,7 +104,10 @@ class ClientSession:
             frame = wire.fault_after(last, str(fault))
         self.last, self.steps = frame, self.steps + 1
         if frame["done"]:
-            self._end_turn()
+            self._end_turn(faulted=frame["metadata"]["stop_reason"] == "fault")
+            # The reason for a verdict can hold the right answer.
+            if frame["reward"] is not None and not self._service.details:
+                frame["metadata"]["detail"] = ""
         return frame
 
     async def answer(self, request: object) -> wire.Frame:
@@ -104,9 +123,6 @@ class ClientSession:
 
     async def close(self) -> None:
         """Free the environment, and then the sites."""
-        await self._vacate()
-
-    async def _vacate(self) -> None:
         host, self._host = self._host, None
         try:
             if host:
@@ -123,10 +139,11 @@ class ClientSession:
             load[self._host] += 1
         return await self._host.call(method, self._number, *arguments)
 
-    def _end_turn(self) -> None:
-        claim, self._claim = self._claim, None
-        if claim and self._service.turns:
-            self._service.turns.give_up(claim)
+    def _end_turn(self, faulted: bool = False) -> None:
+        turn, self._turn = self._turn, None
+        if turn:
+            self._service.schedule.release(turn, faulted=faulted, acted=self.steps > 0)
+            self._service.start_turns()
 
     def _started(self) -> wire.Frame:
         if self.last is None:
@@ -139,11 +156,11 @@ class ClientSession:
         return last
 
 
-async def _wait_for(claim: Claim, left: Callable[[], Awaitable[object]]) -> None:
-    if claim.granted.is_set():
+async def _wait_for(granted: asyncio.Event, left: Callable[[], Awaitable[object]]) -> None:
+    if granted.is_set():
         return
     leaving = asyncio.ensure_future(left())
-    waits = (leaving, asyncio.ensure_future(claim.granted.wait()))
+    waits = (leaving, asyncio.ensure_future(granted.wait()))
     try:
         await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         if leaving.done():

@@ -1,5 +1,6 @@
 """What crosses between a server and its clients. Every value is plain JSON."""
 
+import asyncio
 import base64
 import hashlib
 import io
@@ -41,12 +42,13 @@ class TaskFacts(BaseModel):
     split: Split | None
     groups: tuple[str, ...]
     locks: tuple[str, ...]
+    changes: bool
 
 
 class Description(BaseModel):
     """All that a client needs to plan a run and to record it, without the suite's code."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     env_id: str
     browser: str
     settings: dict[str, Any]
@@ -58,6 +60,7 @@ class Description(BaseModel):
     training_tasks: list[str]
     replicas: int
     can_restore: bool
+    auto_restore: bool
     repeatable: bool
     agent_rules: str
     warnings: list[str]
@@ -80,7 +83,10 @@ def describe(env_id: str, env: AsyncEnv, browser: str) -> Description:
         suite=_as_json(suite.describe()),
         tasks={
             name: TaskFacts(
-                split=suite.split_of(name), groups=suite.groups(name), locks=suite.locks(name)
+                split=suite.split_of(name),
+                groups=suite.groups(name),
+                locks=suite.locks(name),
+                changes=suite.changes(name),
             )
             for name in suite.task_ids
         },
@@ -88,27 +94,29 @@ def describe(env_id: str, env: AsyncEnv, browser: str) -> Description:
         training_tasks=list(suite.training_tasks()),
         replicas=suite.replicas,
         can_restore=suite.can_restore,
+        auto_restore=suite.auto_restore,
         repeatable=suite.repeatable,
         agent_rules=suite.agent_rules(),
         warnings=suite.warnings(),
     )
 
 
-def pack_look(observation: Observation, info: Info) -> Frame:
+async def pack_look(observation: Observation, info: Info) -> Frame:
     """The frame of a reset, which has no reward."""
     shown: dict[str, Any] = dict(observation)
     if "screenshot" in observation:
-        shown["screenshot"] = pack_image(observation["screenshot"])
+        # Encoding it takes too long for the loop that all sessions share.
+        shown["screenshot"] = await asyncio.to_thread(pack_image, observation["screenshot"])
     # Only a task's own additions can be anything but JSON.
     added = {name: value for name, value in info.items() if name not in _PLAIN_INFO}
-    metadata = {**info, **(_as_json(added) if added else {}), "timings": info["timings"]}
+    metadata = {**dict(info), **(_as_json(added) if added else {}), "timings": info["timings"]}
     return Frame(observation=shown, reward=None, done=False, metadata=metadata)
 
 
-def pack_step(result: StepResult) -> Frame:
+async def pack_step(result: StepResult) -> Frame:
     """An episode that nothing could judge has the reward `null`, so that it is no failure."""
     observation, reward, terminated, truncated, info = result
-    frame = pack_look(observation, info)
+    frame = await pack_look(observation, info)
     frame["done"] = terminated or truncated
     frame["metadata"]["truncated"] = truncated
     if info.get("scored", True):

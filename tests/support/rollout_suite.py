@@ -7,6 +7,7 @@ import asyncio
 import os
 import signal
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +37,11 @@ class ToySuite(Suite):
 class ToyTask(Task):
     """Succeeds on the answer "ok". Notes its start and end in the diary, a file."""
 
-    reuses_session = True
-
     def __init__(self, request, diary):
         self.request, self.diary = request, diary
+
+    async def prepare(self, options):
+        return replace(options, renewable=True, allowed_origins=(), single_page=True)
 
     async def setup(self, session):
         self._note("start")

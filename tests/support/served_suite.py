@@ -49,7 +49,9 @@ class ServedTask(Task):
     async def score(self, session, ending):
         if self.request.task_id == "unjudged":
             return Score(None, detail="No judge.")
-        return Score(ending.answer == str(self.request.seed))
+        return Score(
+            ending.answer == str(seed := self.request.seed), detail=f"The answer is {seed}."
+        )
 
     async def teardown(self):
         self._note("teardown")

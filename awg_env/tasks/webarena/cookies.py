@@ -1,7 +1,7 @@
 """A session cookie of its own for each PHP site of one host.
 
 The shop and the forum both call theirs PHPSESSID, and a browser's cookies ignore ports, so each
-would replace the other's. A proxy gives the browser one name for each port, and the sites their own.
+would replace the other's. A proxy shows the browser a name for each port, and each site its own.
 """
 
 import asyncio

@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from awg_env.actions.reasoning import without_reasoning
 from awg_env.browser.runtime import call_back
-from awg_env.chat.replies import ChatError, Choice, PromptTooLong
+from awg_env.chat import Reply
+from awg_env.chat.replies import ChatError, PromptTooLong
 from awg_env.errors import AwgError, ConfigError, require_signature
 from awg_env.files import validate
 from awg_env.names import load_object
@@ -121,7 +122,7 @@ class EndpointJudge:
             )
         return read_verdict(reply.text, impossible=question.impossible)
 
-    async def _ask(self, question: Question) -> Choice:
+    async def _ask(self, question: Question) -> Reply:
         case = {"task": question.intent, "reference": question.reference, "answer": question.answer}
         template = _IMPOSSIBLE_PROMPT if question.impossible else _ANSWER_PROMPT
         prompt = template.format(case=json.dumps(case, ensure_ascii=False, indent=1))

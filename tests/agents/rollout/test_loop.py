@@ -208,3 +208,8 @@ def lines(file):
 def test_a_wrong_configuration_stops_the_rollout(bad_policy, execution, message):
     with pytest.raises(ConfigError, match=message):
         list(rollout(EnvSpec(TOY), bad_policy, toy_jobs("-1"), execution=execution))
+
+
+def test_a_repeated_job_is_refused():
+    with pytest.raises(ConfigError, match="attempt"):
+        list(rollout(EnvSpec(TOY), policy, toy_jobs("-1", "-1")))

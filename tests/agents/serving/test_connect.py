@@ -24,10 +24,9 @@ from websockets.sync.client import connect
 import awg_env
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
-from awg_agents.rollout import EnvSpec, Execution, Job, rollout
+from awg_agents.rollout import EnvSpec, Execution, Job, for_training, rollout
 from awg_agents.rollout.serving import Listening
 from awg_agents.rollout.serving import serve as serving
-from awg_agents.rollout.training import for_training
 from awg_env import ConfigError, EnvFault
 
 MINIWOB = "AutoWeb-MiniWoB-v0"
@@ -110,6 +109,17 @@ def test_a_setting_that_the_server_lacks_is_refused(miniwob, arguments, message)
     awg_env.make_async(MINIWOB, served_at=miniwob, max_steps=4, reward="binary")
     with pytest.raises(ConfigError, match=message):
         awg_env.make_async(MINIWOB, served_at=miniwob, **arguments)
+
+
+def test_a_huge_reply_costs_a_step_as_it_does_locally(toy):
+    def floods(observation):
+        return policy(observation) if observation["error"] else "\U0001f600" * 10_000_000
+
+    served, local = (
+        next(rollout(EnvSpec(SERVED, where), floods, [Job("plain", 0)]))
+        for where in ({"served_at": toy}, {})
+    )
+    assert served.success and served.steps == local.steps and len(served.steps[0].reply) < 10**6
 
 
 def test_a_wrong_address_is_explained(toy, serve):

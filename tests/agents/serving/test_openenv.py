@@ -11,7 +11,8 @@ from openenv import GenericEnvClient
 from support.served_suite import SERVED, TASKS, eventually
 from websockets.sync.client import connect
 
-from awg_agents.rollout import EnvSpec
+import awg_env
+from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.rollout.serving import Listening
 from awg_agents.rollout.serving import serve as serving
 from awg_env import ConfigError
@@ -65,11 +66,36 @@ def test_an_episode_with_its_seed_task_and_info(client):
         client.step({"action": "finish()"})
 
 
-def test_an_unscored_episode_has_no_reward(client):
+def test_an_unscored_episode_is_an_error_unless_the_client_can_read_a_null_reward(client):
     client.reset(task="unjudged")
-    last = client.step({"action": "finish()"})
+    with pytest.raises(RuntimeError, match=r"EnvFault: The episode is unscored\. No judge"):
+        client.step({"action": "finish()"})
+    client.reset(task="unjudged")
+    last = client.step({"action": "finish()", "metadata": {"null_reward": True}})
     assert last.done and last.reward is None
     assert (last.metadata["scored"], last.metadata["detail"]) == (False, "No judge.")
+
+
+def test_the_judges_reason_is_sent_only_on_request(client):
+    def told(client):
+        client.reset(seed=7, task="plain")
+        return "The answer is 7." in str(client.step({"action": "finish('0')"}).metadata)
+
+    assert not told(client)
+    with serving(EnvSpec(SERVED), details=True) as url, GenericEnvClient(url).sync() as trusted:
+        assert told(trusted)
+
+
+def test_a_reset_that_names_nothing_is_for_training():
+    with serving(EnvSpec(SERVED, {"task": ["plain", "held-out"]})) as url, raw(url) as socket:
+        drawn = [ask(socket, "reset")["metadata"] for _ in range(12)]
+    assert {each["task_id"] for each in drawn} == {"plain"}
+    assert min(each["seed"] for each in drawn) >= FIRST_TRAINING_SEED
+    with serving(EnvSpec(SERVED, {"task": "held-out"})) as url, raw(url) as socket:
+        assert "is a test task" in ask(socket, "reset")["message"]
+        with awg_env.connect(url) as env, pytest.raises(ConfigError, match="is a test task"):
+            env.reset()
+        assert ask(socket, "reset", seed=0)["metadata"]["task_id"] == "held-out"
 
 
 def test_a_bug_in_a_task_costs_only_its_episode(client):

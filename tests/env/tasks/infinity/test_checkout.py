@@ -2,8 +2,7 @@
 
 import pytest
 
-from awg_agents.rollout import EnvSpec
-from awg_agents.rollout.training import for_training
+from awg_agents.rollout import EnvSpec, for_training
 from awg_env import ConfigError
 from awg_env.tasks.infinity import InfinitySuite, release
 

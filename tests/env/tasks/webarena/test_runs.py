@@ -5,14 +5,19 @@ import re
 
 import pytest
 from support.chat_server import ReasoningServer
-from support.webarena_play import BIOGRAPHY, play
-from support.webarena_sites import ResetService, page
+from support.webarena_play import BIOGRAPHY, play, set_biography
+from support.webarena_sites import page
 from typer.testing import CliRunner
 
+import awg_env
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
 from awg_agents.report import build_leaderboard
+from awg_agents.rollout import EnvSpec
+from awg_agents.rollout.serving import serve
 from awg_env.errors import ConfigError, EnvFault
+
+WEBARENA = "AutoWeb-WebArena-v0"
 
 
 @pytest.fixture(autouse=True)
@@ -142,9 +147,13 @@ def test_a_task_file_is_not_ranked_as_webarena(task_file):
     ]
 
 
-def test_a_run_with_a_hook_warns_of_what_the_last_one_left():
-    with ResetService() as service:
-        flags = f"--policy random --max-steps 1 --tasks 44 --reset-hook {service.url}"
-        command = f"awg webarena restore --reset-hook {service.url}"
-        assert command in evaluate(f"{flags} --out first").stderr
-        assert command not in evaluate(f"{flags} --restore always --out second").stderr
+def test_a_server_restores_between_clients_or_refuses_the_second(sites):
+    arguments = {"task": 400, "score_wait": 0}
+    hooked = arguments | {"reset_hook": lambda urls: sites["reddit"].restore()}
+    with serve(EnvSpec(WEBARENA, hooked)) as url, awg_env.connect(url) as env:
+        assert set_biography(env, BIOGRAPHY)["success"] is True
+        assert play(env, 400)["success"] is False
+    with serve(EnvSpec(WEBARENA, arguments)) as url, awg_env.connect(url) as env:
+        assert set_biography(env, BIOGRAPHY)["success"] is True
+        with pytest.raises(ConfigError, match="cannot be restored"):
+            play(env, 400)

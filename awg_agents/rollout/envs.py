@@ -1,4 +1,4 @@
-"""Gymnasium wrappers around an environment of the rollout loop."""
+"""The environments of one process: their pool, and the Gymnasium wrappers around each."""
 
 from __future__ import annotations
 
@@ -9,13 +9,46 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from awg_agents.policies.loading import explain, find_named, policy_name
+from awg_agents.policies.loading import explain, policy_name
 from awg_env.errors import AwgError, ConfigError
+from awg_env.names import load_object
 from awg_env.threads import on_daemon_thread
 
 if TYPE_CHECKING:
-    from awg_agents.rollout.jobs import Wrapper
+    from awg_agents.rollout.jobs import EnvSpec, Wrapper
     from awg_env.async_env import AsyncEnv
+
+
+class EnvPool:
+    """Makes environments as they are needed. They share a browser, and stay open until `close`."""
+
+    def __init__(self, spec: EnvSpec) -> None:
+        self.spec = spec
+        self._made: list[Any] = []
+        self._idle: list[Any] = []
+        self._making = asyncio.Lock()
+
+    async def take(self) -> Any:
+        """An `AsyncEnv`, or a `WrappedEnv` if the spec has wrappers, that no one else is using."""
+        async with self._making:
+            if self._idle:
+                return self._idle.pop()
+            self._made.append(env := await asyncio.to_thread(playable, self.spec))
+            return env
+
+    def give_back(self, env: Any) -> None:
+        self._idle.append(env)
+
+    async def ping(self) -> None:
+        """Returns at once, unless the process is stuck."""
+
+    async def close(self) -> None:
+        await asyncio.gather(*(env.close() for env in self._made), return_exceptions=True)
+
+
+def playable(spec: EnvSpec) -> AsyncEnv | WrappedEnv:
+    """A new environment, inside its wrappers."""
+    return WrappedEnv(spec.make(), spec.wrappers) if spec.wrappers else spec.make()
 
 
 class WrappedEnv:
@@ -24,15 +57,11 @@ class WrappedEnv:
     def __init__(self, env: AsyncEnv, wrappers: Sequence[Wrapper]) -> None:
         from awg_env.env import WebEnv
 
-        self._inner = env
-        self.suite, self.settings = self._inner.suite, self._inner.settings
-        self._outer: gym.Env[Any, Any] = WebEnv(self._inner)
+        self.suite, self.settings = env.suite, env.settings
+        self.check, self.release = env.check, env.release
+        self._outer: gym.Env[Any, Any] = WebEnv(env)
         for wrapper in wrappers:
             self._outer = _wrapped(self._outer, wrapper)
-
-    async def check(self) -> str:
-        """See `AsyncEnv.check`."""
-        return await self._inner.check()
 
     async def reset(self, *, seed: int, options: dict[str, Any]) -> Any:
         """Start the job's episode, through the wrappers."""
@@ -51,10 +80,6 @@ class WrappedEnv:
         *outcome, info = await _on_thread(partial(self._outer.step, action))
         return *outcome, {"success": False, "stop_reason": "wrapper", "answer": None, **info}
 
-    async def release(self) -> None:
-        """See `AsyncEnv.release`."""
-        await self._inner.release()
-
     async def close(self) -> None:
         """Close the wrappers, and with them the environment."""
         await _on_thread(self._outer.close)
@@ -67,7 +92,7 @@ def wrapper_name(wrapper: Wrapper) -> str:
 
 def _wrapped(env: gym.Env[Any, Any], wrapper: Wrapper) -> gym.Env[Any, Any]:
     try:
-        wrapped = (find_named(wrapper) if isinstance(wrapper, str) else wrapper)(env)
+        wrapped = (load_object(wrapper) if isinstance(wrapper, str) else wrapper)(env)
     except AwgError:
         raise
     except Exception as error:
