@@ -16,7 +16,7 @@ from awg_env.errors import AwgError
 __all__ = ["main"]
 
 _COMMAND_MODULES = (
-    *("run", "eval", "serve", "mcp", "replay", "view", "leaderboard"),
+    *("run", "eval", "serve", "replay", "view", "leaderboard"),
     *("data", "record", "train", "convert", "webarena", "doctor"),
 )
 _FILE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)

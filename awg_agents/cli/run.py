@@ -151,8 +151,8 @@ async def _play(
     from gymnasium.error import ResetNeeded
 
     from awg_agents.rollout import Job
+    from awg_agents.rollout.envs import WrappedEnv
     from awg_agents.rollout.player import play_episode
-    from awg_agents.rollout.wrapping import WrappedEnv
 
     numbers = itertools.count(1)
 

@@ -15,10 +15,9 @@ from awg_agents.data.example import Example, Location, Origin, detect_language
 from awg_agents.policies.base import Policy, PolicyOptions, Reply
 from awg_agents.policies.loading import describe_policy, load_policy, policy_name, without_secrets
 from awg_agents.prompt import PromptRecord
-from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution, Job, Rollout
+from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution, Job, Rollout, for_training
 from awg_agents.rollout.calling import PolicyCaller
-from awg_agents.rollout.training import for_training
-from awg_agents.rollout.wrapping import wrapper_name
+from awg_agents.rollout.envs import wrapper_name
 from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_agents.trajectory import Episode

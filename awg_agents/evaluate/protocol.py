@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from awg_agents.rollout import EnvSpec
-from awg_agents.rollout.wrapping import wrapper_name
+from awg_agents.rollout.envs import wrapper_name
 
 _ALWAYS_RECORDED = {
     *("max_steps", "max_html_chars", "action_set", "ocr", "ocr_languages"),

@@ -24,8 +24,7 @@ from awg_agents.models.base import DEFAULT_MODEL
 from awg_agents.policies.base import PolicyOptions
 from awg_agents.prompt import PromptRecord
 from awg_agents.prompt.template import read_template
-from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution
-from awg_agents.rollout.training import for_training
+from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution, for_training
 from awg_env.errors import ConfigError
 from awg_env.files import PathLike, parse_yaml, read_yaml, validate
 from awg_env.registration import find_suite

@@ -33,7 +33,7 @@ PUBLIC = {
     "awg_agents.policies.scorer": "SharedScorer",
     "awg_agents.prompt": "RECORD_FILE Message PromptForm PromptRecord build_prompt",
     "awg_agents.report": "Leaderboard build_leaderboard to_csv to_html to_markdown write_viewer",
-    "awg_agents.rollout": "FIRST_TRAINING_SEED EnvSpec Execution Job Rollout rollout",
+    "awg_agents.rollout": "FIRST_TRAINING_SEED EnvSpec Execution Job Rollout for_training rollout",
     "awg_agents.rollout.serving": "Listening serve",
     "awg_agents.train.trl_env": "EnvironmentFactory",
     "awg_agents.train": (

@@ -16,8 +16,7 @@ from awg_agents.data.pages.browsing import SITE_ENV, Browsers, Visit, origins_of
 from awg_agents.data.pages.record import Page
 from awg_agents.data.pages.robots import site_root
 from awg_agents.data.pages.sources import MINIWOB, MiniWoB, Site, read_sources
-from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
-from awg_agents.rollout.training import for_training
+from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, for_training
 from awg_agents.support.concurrency import for_each, run
 from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress

@@ -3,8 +3,7 @@ import json
 import pytest
 
 import awg_env
-from awg_agents.rollout import EnvSpec
-from awg_agents.rollout.training import for_training
+from awg_agents.rollout import EnvSpec, for_training
 from awg_env import ConfigError
 from awg_env.async_env import AsyncEnv
 from awg_env.registration import find_suite, suite_name

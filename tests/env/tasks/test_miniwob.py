@@ -3,8 +3,7 @@
 import gymnasium as gym
 import pytest
 
-from awg_agents.rollout import EnvSpec
-from awg_agents.rollout.training import for_training
+from awg_agents.rollout import EnvSpec, for_training
 from awg_env import ConfigError
 from awg_env.browser import run
 from awg_env.tasks.miniwob import all_tasks
