@@ -1,5 +1,6 @@
 """One task in WebArena's file format, validated."""
 
+import ast
 import difflib
 import re
 from collections.abc import Iterable, Mapping
@@ -8,13 +9,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from awg_env.files import validate
+from awg_env.errors import unknown_name
 from awg_env.tasks.base import Split
-from awg_env.tasks.sitetask.calls import parse_call
-from awg_env.tasks.sitetask.matching import OR
 
 AND = " |AND| "
+OR = " |OR| "
 LAST = "last"
+LAST_URL = "__last_url__"
 NOT_ACHIEVABLE = "N/A"
 RESERVED_NAMES = ("shopping", "shopping_admin", "reddit", "gitlab", "map", "wikipedia", "homepage")
 """The format's own placeholders, which count wherever they stand in a task."""
@@ -23,6 +24,35 @@ _PLACEHOLDER = re.compile(r"__([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)*)__")
 _TYPO_LIKENESS = 0.75
 _SITE_NAME = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)*")
 _STATE_FILE = re.compile(r"(?:.*[/\\])?([a-z0-9_.]+)_state\.json", re.IGNORECASE)
+_MAX_CALL_CHARS = 2000
+# Each helper's parameters as a task file writes them. The misspelling is the task file's.
+_HELPERS = {
+    "reddit_get_post_url": ["'url'"],
+    "shopping_get_latest_order_url": [],
+    "shopping_get_sku_latest_review_author": ["'sku'"],
+    "shopping_get_sku_latest_review_rating": ["'sku'"],
+    "gitlab_get_project_memeber_role": ["__page__", "'account'"],
+}
+
+
+def parse_call(text: str) -> list[str] | None:
+    """A `func:` string's helper and text arguments, or None for another string. Nothing is run."""
+    if not text.startswith("func:"):
+        return None
+    try:
+        call = ast.parse(text.removeprefix("func:").strip()[:_MAX_CALL_CHARS], mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        call = None
+    if not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name)):
+        raise ValueError("is not a call such as func:shopping_get_latest_order_url()")
+    if (name := call.func.id) not in _HELPERS:
+        raise unknown_name("helper", name, _HELPERS)
+    texts = [a.value for a in call.args if isinstance(a, ast.Constant) and isinstance(a.value, str)]
+    given = iter(map(repr, texts))
+    expected = [each if each == "__page__" else next(given, None) for each in _HELPERS[name]]
+    if call.keywords or list(map(ast.unparse, call.args)) != expected:
+        raise ValueError(f"write it as func:{name}({', '.join(_HELPERS[name])})")
+    return [name, *texts]
 
 
 def _site_name(name: str) -> str:
@@ -38,7 +68,7 @@ def _require_urls(urls: Iterable[str]) -> None:
             raise ValueError(f"{url!r} must start with a placeholder such as __GITLAB__, or http")
 
 
-class _Annotated(BaseModel):
+class _WithNotes(BaseModel):
     """An object in which authors keep notes of their own. Those are ignored, but no typo is."""
 
     model_config = ConfigDict(frozen=True)
@@ -113,7 +143,7 @@ class Target(BaseModel):
         return references
 
 
-class Checks(_Annotated):
+class Checks(_WithNotes):
     """A task's `eval` object."""
 
     eval_types: list[Literal["string_match", "url_match", "program_html"]] = Field(min_length=1)
@@ -141,7 +171,7 @@ class Checks(_Annotated):
         return self
 
 
-class Brief(_Annotated):
+class TaskStart(_WithNotes):
     """What it takes to start a task: its goal, sites, first pages and logins."""
 
     task_id: str
@@ -212,8 +242,8 @@ class Brief(_Annotated):
         return self.start_urls
 
 
-class TaskSpec(Brief):
-    """A whole task: its brief and its checks."""
+class TaskSpec(TaskStart):
+    """A whole task: its start and its checks."""
 
     eval: Checks
 
@@ -226,7 +256,13 @@ class TaskSpec(Brief):
     @property
     def uses_shop_api(self) -> bool:
         texts = (text for target in self.eval.program_html for text in (target.url, target.locator))
-        return any(call and call.uses_shop for call in map(parse_call, texts))
+        return any(call and call[0].startswith("shopping_") for call in map(parse_call, texts))
+
+    @property
+    def asks_for_a_change(self) -> bool:
+        """Whether it is judged by what pages hold, and by no answer."""
+        kinds = self.eval.eval_types
+        return "program_html" in kinds and "string_match" not in kinds
 
     def _urls(self) -> list[str]:
         targets = self.eval.program_html
@@ -236,13 +272,6 @@ class TaskSpec(Brief):
             *(target.url for target in targets),
             *(["__SHOPPING__"] if self.uses_shop_api else []),
         ]
-
-
-def parse_task(data: object, where: str = "") -> TaskSpec:
-    """Validate one object of a task file. An error names the task and the field."""
-    if isinstance(data, dict) and "task_id" in data:
-        where = f"{where}, task {data['task_id']}".removeprefix(", ")
-    return validate(TaskSpec, data, where or "task")
 
 
 def _substitute(value: Any, urls: Mapping[str, str]) -> Any:

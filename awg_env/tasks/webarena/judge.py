@@ -1,19 +1,24 @@
 """The judge of `fuzzy_match` checks: an OpenAI-compatible endpoint, or the user's function."""
 
+import asyncio
 import json
+import logging
 import os
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from awg_env.actions.reasoning import without_reasoning
-from awg_env.chat.replies import ChatError, Choice, PromptTooLong
-from awg_env.errors import AwgError, ConfigError
+from awg_env.browser.runtime import call_back
+from awg_env.chat import Reply
+from awg_env.chat.replies import ChatError, PromptTooLong
+from awg_env.errors import AwgError, ConfigError, require_signature
 from awg_env.files import validate
-from awg_env.tasks.sitetask import hooks, web
+from awg_env.names import load_object
+from awg_env.tasks.sites import base_url
 
 JudgeFunction = Callable[[str, str, str], bool | Awaitable[bool]]
 
@@ -39,6 +44,7 @@ _DEFAULTS = {"temperature": 0, "max_tokens": 768}
 _LIMITS = {"max_tokens", "max_completion_tokens"}
 _RETRIES = 3
 _FUNCTION_TIMEOUT = 300.0
+_log = logging.getLogger(__name__)
 
 
 class JudgeError(AwgError):
@@ -57,16 +63,6 @@ class Question:
     reference: str
     answer: str
     impossible: bool = False
-
-
-class Judge(Protocol):
-    """Decides whether an answer means the same as a reference."""
-
-    async def accepts(self, question: Question) -> bool:
-        """The verdict. Raises `JudgeError` if there is none."""
-
-    def describe(self) -> dict[str, Any]:
-        """JSON for a run's record, without secrets or addresses."""
 
 
 class Endpoint(BaseModel):
@@ -119,14 +115,14 @@ class EndpointJudge:
                 raise AnswerTooLong(f"{size} are too many for the judge. {error}") from None
         except ChatError as error:
             raise JudgeError(str(error)) from None
-        if _spent_on_reasoning(reply):
+        if reply.cut_off and not without_reasoning(reply.text).strip():
             raise JudgeError(
                 "it used up its tokens on reasoning. Raise max_tokens or lower reasoning_effort "
                 "in the judge's `parameters`, or choose another --judge."
             )
         return read_verdict(reply.text, impossible=question.impossible)
 
-    async def _ask(self, question: Question) -> Choice:
+    async def _ask(self, question: Question) -> Reply:
         case = {"task": question.intent, "reference": question.reference, "answer": question.answer}
         template = _IMPOSSIBLE_PROMPT if question.impossible else _ANSWER_PROMPT
         prompt = template.format(case=json.dumps(case, ensure_ascii=False, indent=1))
@@ -134,14 +130,9 @@ class EndpointJudge:
         reply = (await self._client.complete(messages, self._defaults))[0]
         if reply.cut_off and not self._limit_is_given:
             # Reasoning needs far more room than a verdict, so only the server's own limit applies.
-            reply = (await self._client.complete(messages, self._defaults | {"max_tokens": None}))[
-                0
-            ]
+            unlimited = self._defaults | {"max_tokens": None}
+            reply = (await self._client.complete(messages, unlimited))[0]
         return reply
-
-
-def _spent_on_reasoning(reply: Choice) -> bool:
-    return reply.cut_off and not without_reasoning(reply.text).strip()
 
 
 @dataclass(frozen=True)
@@ -151,19 +142,26 @@ class FunctionJudge:
     function: JudgeFunction
 
     def describe(self) -> dict[str, Any]:
-        return {"function": hooks.name_of(self.function)}
+        named = self.function if hasattr(self.function, "__qualname__") else type(self.function)
+        return {"function": f"{named.__module__}:{named.__qualname__}"}
 
     async def accepts(self, question: Question) -> bool:
         reference = f"N/A: {question.reference}" if question.impossible else question.reference
-        arguments = (question.intent, reference, question.answer)
         try:
-            verdict = await hooks.call(self.function, *arguments, timeout=_FUNCTION_TIMEOUT)
+            async with asyncio.timeout(_FUNCTION_TIMEOUT):
+                verdict = await call_back(
+                    self.function, question.intent, reference, question.answer
+                )
         except Exception as error:
             raise JudgeError(f"it raised {error!r}") from error
         # A text such as "incorrect" is truthy, so only true and false are verdicts.
         if not isinstance(verdict, int | float | np.bool_) or verdict not in (0, 1):
             raise JudgeError(f"it returned {repr(verdict)[:80]}, not True or False")
         return bool(verdict)
+
+
+Judge = EndpointJudge | FunctionJudge
+"""`accepts` gives the verdict or raises `JudgeError`. `describe` has no secret and no address."""
 
 
 def read_verdict(reply: str, *, impossible: bool) -> bool:
@@ -177,16 +175,9 @@ def read_verdict(reply: str, *, impossible: bool) -> bool:
         return False
     if passing in text:
         return True
-    raise JudgeError(f"its reply holds no verdict: {reply[:120]!r}")
-
-
-async def check_judge(judge: Judge) -> None:
-    """Ask one easy question, so that a judge which cannot work stops a run before it starts."""
-    question = Question("What is the capital of France?", "Paris", "it is paris")
-    try:
-        await judge.accepts(question)
-    except JudgeError as error:
-        raise ConfigError(f"The judge failed on a test question: {error}") from error
+    # Not in the error, which an agent may be shown: the reply could quote the reference.
+    _log.warning("The judge replied %r.", reply[:120])
+    raise JudgeError("its reply holds no verdict")
 
 
 def load_judge(judge: str | Mapping[str, Any] | JudgeFunction | None) -> Judge | None:
@@ -197,13 +188,13 @@ def load_judge(judge: str | Mapping[str, Any] | JudgeFunction | None) -> Judge |
         judge = {"model": judge.removeprefix("openai:")}
     if isinstance(judge, Mapping):
         url = judge.get("base_url") or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
-        settings = {**judge, "base_url": web.base_url(url, "The judge's base URL")}
+        settings = {**judge, "base_url": base_url(url, "The judge's base URL")}
         return EndpointJudge(validate(Endpoint, settings, "judge"))
-    function = hooks.load(judge) if isinstance(judge, str) and ":" in judge else judge
+    function = load_object(judge) if isinstance(judge, str) and ":" in judge else judge
     if not callable(function):
         raise ConfigError(
             f"judge={judge!r} names no judge. Give 'openai:MODEL', 'package.module:name', "
             "{'model': ..., 'base_url': ...} or a function (intent, reference, answer) -> bool."
         )
-    hooks.require_signature(function, "judge", ("intent", "reference", "answer"))
+    require_signature(function, "judge", "intent", "reference", "answer")
     return FunctionJudge(function)

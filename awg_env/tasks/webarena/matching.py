@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import parse_qs, urlparse
 
-OR = " |OR| "
+from awg_env.tasks.webarena.spec import OR
 
 
 def clean(text: str) -> str:
