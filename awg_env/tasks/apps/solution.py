@@ -1,19 +1,22 @@
 """A template's steps, played from the observation alone: the goal gives every value."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any, Self
+from urllib.parse import unquote, urljoin, urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from awg_env.actions import Action, Click, Select, TypeString
+from awg_env.actions import Action, Click, JumpTo, ScrollPage, Select, TypeString
 from awg_env.observation.view import Element, PageView, undecorated
 from awg_env.page import Node
 from awg_env.page.tree import CELLS
+from awg_env.tasks.script import Script
 
 if TYPE_CHECKING:
-    pass
+    from awg_env.tasks.apps.templates import Template
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*(?:\.\w+)?)\}")
 _OPERATIONS = ("click", "type", "select", "read", "open")
@@ -172,3 +175,69 @@ def _labelled(view: PageView) -> Iterator[tuple[str, str]]:
 def _says(label: str, pattern: str) -> bool:
     parts = map(re.escape, pattern.rstrip(": ").split("*"))
     return bool(re.fullmatch(".*".join(parts), label, re.IGNORECASE))
+
+
+@dataclass(frozen=True)
+class _Target:
+    step: Step
+
+    def fits(self, node: Node) -> bool:
+        """By what the history keeps of a control, which may be no name, or a name's start."""
+        label = label_of(Element(node.id or "", node, "", ""))
+        unknown = self.step.operation != "click" or not 0 < len(label) < _CHARS_IN_HISTORY
+        return unknown or _says(label, self.step.label)
+
+    def find(self, view: PageView) -> Node | None:
+        element = self.step.find(view)
+        return element.node if element else None
+
+
+def solve(template: "Template", observation: Mapping[str, Any]) -> Action:
+    """The next action of a template's solution, from the home page or from `near`."""
+    view = PageView(observation)
+    values = _values_in(template.goals, view.task)
+    route = [step.filled(values) for step in template.route]
+    steps = [step.filled(values) for step in template.steps]
+
+    def play(script: Script) -> str | None:
+        for step in steps if _began_near(template.near, route, view) else route + steps:
+            if step.open is not None:
+                script.do(JumpTo(urljoin(view.url, step.open)))
+            elif step.read is not None:
+                return script.read("answer", lambda seen, step=step: _read(step, seen))
+            else:
+                script.operate(_Target(step), step.action)
+        return None
+
+    return Script(view, view.history).run(play, {})
+
+
+def _read(step: Step, view: PageView) -> list[str]:
+    return [value for label, value in facts_in(view, step.beside).items() if label == step.label]
+
+
+def _began_near(near: str, route: Sequence[Step], view: PageView) -> bool:
+    acted = [entry for entry in view.past if not isinstance(entry.action, ScrollPage)]
+    if acted and route:
+        as_routed = acted[0].action == route[0].action(acted[0].element.id or "")
+        return not (as_routed and _Target(route[0]).fits(acted[0].element))
+    pattern = ".+".join(re.escape(unquote(part)) for part in PLACEHOLDER.split(near)[::2])
+    return bool(near and re.fullmatch(pattern, unquote(path_of(view.url))))
+
+
+def path_of(url: str) -> str:
+    """An address's path and query."""
+    parts = urlsplit(url)
+    return (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+
+
+def _values_in(wordings: Sequence[str], goal: str) -> dict[str, str]:
+    """Of the wordings that fit a goal, the one that leaves least to the values counts."""
+    readings = []
+    for wording in wordings:
+        parts = PLACEHOLDER.split(wording)
+        if match := re.fullmatch("(.+?)".join(map(re.escape, parts[::2])), goal, re.DOTALL):
+            readings.append(dict(zip(parts[1::2], match.groups(), strict=True)))
+    if not readings:
+        raise ValueError(f"This goal is not one of the template's: {goal}")
+    return min(readings, key=lambda values: sum(map(len, values.values())))

@@ -188,7 +188,7 @@ class Template(_Model):
         goal: str,
     ) -> Problem:
         """The problem with just these rows and values."""
-        shown = _columns_of(rows) | dict(values)
+        shown = columns_of(rows) | dict(values)
         stored = shown | {
             name: self._stored(name, values[name], world) for name in self.values.keys() & values
         }
@@ -226,7 +226,7 @@ class Template(_Model):
     def _draw_rows(self, tables: Tables, world: World, rng: Random) -> dict[str, Row] | None:
         rows: dict[str, Row] = {}
         for role, choice in self.rows.items():
-            known = _columns_of(rows)
+            known = columns_of(rows)
             wanted = {
                 column: [_resolve(each, world, known, {}) for each in _one_of(value)]
                 for column, value in choice.where.items()
@@ -245,7 +245,7 @@ class Template(_Model):
     def _is_open(self, problem: Problem, tables: Tables) -> bool:
         """Whether every value is there to be given, and is new where it goes."""
         needed = _names_in([self.goals, self.answer]) - set(self.values)
-        if any(blank(_columns_of(problem.rows).get(name)) for name in needed):
+        if any(blank(columns_of(problem.rows).get(name)) for name in needed):
             return False
         texts = {v.casefold() for k, v in problem.values.items() if self.values[k] in _UNIQUE}
         for check, condition in zip(self.checks, problem.conditions, strict=False):
@@ -349,7 +349,8 @@ def _resolve(
     return known[alone[1]]
 
 
-def _columns_of(rows: Mapping[str, Row]) -> dict[str, Any]:
+def columns_of(rows: Mapping[str, Row]) -> dict[str, Any]:
+    """What each `{row.column}` stands for."""
     return {f"{role}.{name}": value for role, row in rows.items() for name, value in row.items()}
 
 

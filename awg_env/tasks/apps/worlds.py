@@ -18,7 +18,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from awg_env.errors import require
-from awg_env.files import read_json, validate, write_atomic
+from awg_env.files import read_json, validate
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.tasks.judge import Change, Row, prose, where
 
@@ -117,6 +117,10 @@ class StoredRow(BaseModel):
         new = {name: change.row[name] for name in sorted(change.columns)}
         return cls(table=change.table, key=change.key, changed=new if change.after else None)
 
+    def updated(self, later: "StoredRow") -> "StoredRow":
+        verb = "changed" if self.added is None else "added"
+        return self.model_copy(update={verb: getattr(self, verb) | (later.changed or {})})
+
     def change(self, names: Mapping[str, str]) -> Change:
         key = renamed(as_key(self.key), names)
         if self.added is not None:
@@ -169,13 +173,13 @@ class Worlds(BaseModel):
     def read(cls, path: Path) -> "Worlds":
         return validate(cls, read_json(path) if path.exists() else {}, path)
 
-    def write(self, path: Path) -> None:
+    def text(self) -> str:
         """With one world or row on each line."""
         lists = (
             f'"{name}": [\n' + ",\n".join(map(json.dumps, items)) + "\n]"
             for name, items in self.model_dump(mode="json", exclude_defaults=True).items()
         )
-        write_atomic(path, "{" + ",\n".join(lists) + "}\n")
+        return "{" + ",\n".join(lists) + "}\n"
 
     @cached_property
     def _worlds(self) -> dict[str, list[World]]:
