@@ -10,10 +10,11 @@ from typing import Any
 from awg_env.browser import ScriptError, Session, SessionOptions
 from awg_env.errors import ConfigError
 from awg_env.tasks.apps.database import difference
-from awg_env.tasks.apps.instance import Instance, holds_clock
+from awg_env.tasks.apps.instance import Instance
 from awg_env.tasks.apps.manifest import Manifest
 from awg_env.tasks.apps.state import cache_folder
 from awg_env.tasks.apps.task import AppTask
+from awg_env.tasks.apps.workspace import holds_clock
 
 _PROBE = resources.files(__package__).joinpath("probe.js").read_text(encoding="utf-8")
 _LEAVING = "(log|sign).?(out|off)"
@@ -57,8 +58,9 @@ class _Examination:
         if manifest.login:
             self._report("login", manifest.login.username)
         await instance.reset(restart=True)
-        clean = await instance.tables()
         second = await self._visit(first)
+        await instance.reset()
+        clean = await instance.tables()
         # What differs between two fresh starts says nothing about a reset.
         steady = {url: page for url, page in first.items() if page["text"] == second[url]["text"]}
         self._report("pages", f"{len(steady)} of {len(first)} are the same after a restart")

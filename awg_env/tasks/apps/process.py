@@ -12,7 +12,7 @@ import time
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +21,8 @@ import psutil
 from awg_env.errors import AwgError
 from awg_env.files import write_atomic
 
+NOW = datetime(2025, 6, 2, 9, tzinfo=UTC)
+"""When every episode starts, by the application's clock."""
 IDLE_SECONDS = 10
 """A server that has opened no port, and has used no processor for this long, never will."""
 START_SECONDS = 180

@@ -3,20 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from importlib import resources
 from typing import Any
 
 from awg_env.browser import Session, SessionOptions
 from awg_env.browser.session.login import LoginForm, LoginRefused, StorageState, log_in
 from awg_env.errors import ConfigError, EnvFault
-from awg_env.tasks.apps.instance import Instance, holds_clock
+from awg_env.tasks.apps.instance import Instance
 from awg_env.tasks.apps.manifest import Login
+from awg_env.tasks.apps.process import NOW
 from awg_env.tasks.apps.proxy import HEADER, proxy_url
+from awg_env.tasks.apps.workspace import holds_clock
 from awg_env.tasks.base import Ending, Feedback, Score, Task
 from awg_env.tasks.judge import Change
-from awg_env.tasks.sandbox.world import NOW
-
-_TODAY = resources.files("awg_env.tasks.sandbox").joinpath("today.js").read_text(encoding="utf-8")
+from awg_env.tasks.judge.task import on_the_day
 
 
 class AppTask(Task):
@@ -45,7 +44,8 @@ class AppTask(Task):
         lasting = manifest.login is not None and not manifest.restart
         await instance.reset(() if lasting else self._world, self._now)
         assert instance.route is not None
-        calendar = f"{_TODAY}startCalendarAt({self._now.timestamp() * 1000:.0f});"
+        if holds_clock(manifest):
+            options = on_the_day(options, self._now)
         options = replace(
             options,
             proxy=proxy_url(),
@@ -53,7 +53,6 @@ class AppTask(Task):
             headers={**options.headers, HEADER: instance.route.key},
             sites=(manifest.origin,),
             allowed_origins=(manifest.origin,),
-            page_script=calendar if holds_clock(manifest) else "",
             timezone="UTC",
             skip_animations=True,
             renewable=True,
