@@ -1,4 +1,4 @@
-"""Reading a call's argument list, more leniently than Python would."""
+"""Reading a call's arguments, more leniently than Python would, into the fields of an action."""
 
 import json
 import re
@@ -18,6 +18,25 @@ _SPACE = re.compile(r"\s*")
 _ARGUMENT_END = r"""\s*(?:[)）\]]|[,，]\s*(?:['"‘“)）\[]|\w+\s*=|[\w.+-]+\s*[,，)）\]]))"""
 _ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", "'": "'", '"': '"'}
+_MAX_PIXELS = 100_000
+_ALIASES = {"id": "element_id", "element": "element_id"}
+_SYNONYMS = {"back": "backward", "backwards": "backward", "forwards": "forward"}
+
+NATIVE_CALL = (
+    r"""(?:(?:to=|<\|tool_call_begin\|>)functions\.|<function=|invoke name="|\[TOOL_CALLS\]"""
+    r"|<tool_call>\s{0,9}(?=\w{1,40}\s{0,9}(?:<arg_key>|</tool_call>|\Z)))"
+    r"(?P<tool>\w{1,40}?)(?=commentary|json|[^\w(]|\Z)"
+)
+"""Up to the tool's name, as gpt-oss, Kimi, Qwen, Llama, DeepSeek, Mistral and GLM write a call."""
+_PARAMETER = re.compile(
+    r"""["> \n]*(?:<parameter=(\w+)>\n?|<arg_key>(\w+)</arg_key>\s*<arg_value>"""
+    r"""|<[^<>]{0,12}parameter name="(\w+)"[^<>]{0,40}>)"""
+)
+_END_OF_VALUE = re.compile(
+    r"\n?(?:</parameter>|(?=<parameter=|</function>))|</arg_value>|</[^<>]{1,12}parameter>"
+)
+_END_OF_CALL = re.compile(r"""["> \n]*(?=</|\Z)""")
+_BEFORE_JSON = re.compile(r"[^{]{0,80}(?=\{)")
 
 
 @dataclass(frozen=True)
@@ -151,9 +170,19 @@ def _unescape(match: re.Match[str]) -> str:
     return _SIMPLE_ESCAPES.get(code, match[0])
 
 
-_MAX_PIXELS = 100_000
-_ALIASES = {"id": "element_id", "element": "element_id"}
-_SYNONYMS = {"back": "backward", "backwards": "backward", "forwards": "forward"}
+def native_arguments(text: str, position: int) -> tuple[dict[str, str] | None, int]:
+    """The marked arguments that follow a `NATIVE_CALL`, and their end. With None, JSON is next."""
+    arguments = {}
+    while (name := _PARAMETER.match(text, position)) and (
+        end := _END_OF_VALUE.search(text, name.end())
+    ):
+        key = name[1] or name[2] or name[3]
+        arguments[key], position = text[name.end() : end.start()], end.end()
+    if _END_OF_CALL.match(text, position):
+        return arguments, position
+    if not (name or arguments) and (gap := _BEFORE_JSON.match(text, position)):
+        return None, gap.end()
+    raise ActionError("The tool call is not closed.")
 
 
 def parameter_names(kind: type[Action]) -> list[str]:

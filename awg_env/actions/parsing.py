@@ -8,10 +8,12 @@ from typing import Any
 
 from awg_env.actions import reasoning
 from awg_env.actions.arguments import (
+    NATIVE_CALL,
     ArgumentReader,
     Arguments,
     Value,
     bind,
+    native_arguments,
     parameter_names,
     well_formed,
 )
@@ -23,14 +25,26 @@ _MAX_BROKEN_JSON = 20
 _MAX_LEAD_CHARS = 40
 
 _KINDS = {kind.name: kind for kinds in ACTION_SETS.values() for kind in kinds}
-_ACTION_TAGS = "action|tool_call|function_call|answer"
-_NOTE_TAGS = "memory|plan"
+_ACTION_TAGS = ("action", "tool_call", "function_call", "function_calls")
+_NOTE_TAGS = ("memory", "plan")
+_ANSWER_TAGS = ("answer", "final", "final_answer", "output", "response", "solution")
+_TAGS = "|".join(_ACTION_TAGS + _NOTE_TAGS + _ANSWER_TAGS)
+_TAG = rf"<(?:{_TAGS})>|<\|(?:begin_of_(?:box|solution)|start_action|tool_call_start)\|>"
+_TAG += r"|<\|python_tag\|>|\[TOOL_CALLS\]"
+_END_TAG = rf"</(?:{_TAGS})>|<\|(?:end_of_(?:box|solution)|end_action|tool_call_end)\|>"
+# At the start of a line, as a heading, or in mid-line unless it recalls an earlier action.
+_LABEL_WORDS = r"(?:(?:my|next|final|chosen) ){0,2}(?:action|answer)(?: ?\d{1,2})?"
+_LABEL = (
+    rf"^[ \t>*_-]{{0,9}}(?:#{{2,6}} )?[*_]{{0,2}}(?:{_LABEL_WORDS}|动作|操作|答案)[*_ ]{{0,3}}[:：]"
+    rf"|^(?:#{{2,6}} |\*\*){_LABEL_WORDS}[* \r]{{0,3}}$|\\boxed\{{"
+    r"|(?<!previous )(?<!last )\b(?:final (?:action|answer)|(?-i:Action))[*_]{0,2}[:：]"
+)
 _TOKEN = re.compile(
-    rf"(?<!\w)(?P<call>{'|'.join(_KINDS)}) ?[(（]"
-    rf"|(?P<opening>{reasoning.OPENING})|(?P<closing>{reasoning.CLOSING})"
-    rf"|(?P<tag><(?:{_ACTION_TAGS}|{_NOTE_TAGS})>)|(?P<end_tag></(?:{_ACTION_TAGS}|{_NOTE_TAGS})>)"
+    rf"(?:(?<!\w)|(?<=assistantfinal)|(?<=\Afinal))(?P<call>{'|'.join(_KINDS)}) ?[(（]"
+    rf"|(?P<opening>{reasoning.OPENING})|(?P<closing>{reasoning.CLOSING})|(?P<native>{NATIVE_CALL})"
+    rf"|(?P<tag>{_TAG})|(?P<end_tag>{_END_TAG})|(?P<label>{_LABEL})|(?P<observed>^observation:)"
     r"""|(?P<json>\{)(?=\s*")|(?P<line>\n)|(?P<comment>(?<!\S)(?:#|//))""",
-    re.IGNORECASE | re.ASCII,
+    re.IGNORECASE | re.ASCII | re.MULTILINE,
 )
 # At the edge of a line, a closing mark counts even if a quote was left open before it.
 _END_OF_REASONING = re.compile(
@@ -38,10 +52,13 @@ _END_OF_REASONING = re.compile(
 )
 _ANY_CALL = re.compile(r"\b([a-z_]{2,30})\(", re.IGNORECASE)
 _STATEMENT_LEAD = re.compile(r"[\s`>*\[-]*(?:python\s+|(?:action|a|answer)\W*[:：][\s`*]*)?", re.I)
-_MARKUP = re.compile(rf"</?(?:{_ACTION_TAGS}|{_NOTE_TAGS})>|```\w*", re.IGNORECASE)
+_MARKUP = re.compile(rf"{_TAG}|{_END_TAG}|```\w*|<\|start\|>assistant|<\|channel\|>\w+", re.I)
+_LAST_LABEL = re.compile(rf"(?:{_LABEL})[\s`*]{{0,9}}\Z", re.IGNORECASE | re.MULTILINE)
+_END_OF_LINE = re.compile(r"[ `*;]{0,9}(?:#|\r?$)", re.MULTILINE)
 _NAME_KEYS = ("name", "action", "function", "tool", "tool_calls", "tool_call", "function_call")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "action_input")
 _JSON = json.JSONDecoder(strict=False)
+_UNMARKED = MAX_REPLY_CHARS
 
 _Outcome = Action | ActionError
 
@@ -49,9 +66,10 @@ _Outcome = Action | ActionError
 def parse_action(text: str, action_set: str = "paper") -> Action:
     """The action that a reply holds, or an `ActionError` that says what to write instead.
 
-    Reasoning is skipped. A call in `<action>` tags beats one that starts a line, which beats one
-    inside a sentence, which beats one in a comment. Of calls that start lines the first counts, as
-    a plan's first step; otherwise the last, as a conclusion. A JSON tool call is a call too.
+    Reasoning is skipped, and a marked answer wins: first a tool call or a call in tags such as
+    `<action>`, then one after "Final answer:", then one after "Action:". Among equals, a call that
+    starts a line beats one inside a sentence, which beats one in a comment. Of calls that start
+    lines the first counts, as a plan's first step; otherwise the last, as a conclusion.
 
     Args:
         text: The reply, of at most 100,000 characters.
@@ -60,9 +78,9 @@ def parse_action(text: str, action_set: str = "paper") -> Action:
     allowed = actions_in(action_set)
     if len(text) > MAX_REPLY_CHARS:
         raise ActionError(f"The reply is over {MAX_REPLY_CHARS:,} characters. Write one call.")
-    best = _Scan(text, allowed).best()
-    if best is None:
-        raise _no_call(reasoning.without_reasoning(text), allowed)
+    scan = _Scan(text, allowed)
+    if (best := scan.best()) is None:
+        raise _no_call(reasoning.without_reasoning(text[scan.answer_start :]), allowed)
     if isinstance(best.outcome, ActionError):
         raise best.outcome
     return best.outcome
@@ -85,7 +103,8 @@ def read_comment(text: str, action_set: str = "paper") -> str:
     best = _Scan(text, actions_in(action_set)).best() if len(text) <= MAX_REPLY_CHARS else None
     if best is None:
         return ""
-    before = _MARKUP.sub("\n", reasoning.without_reasoning(text[: best.start]))
+    before = reasoning.without_reasoning(text[: best.start])
+    before = _MARKUP.sub("\n", _LAST_LABEL.sub("", before))
     lines = [line.strip() for line in before.splitlines() if not _is_lead(f"{line} ")]
     marked = [line.lstrip("#/") for line in lines if line.startswith(("#", "//"))]
     return well_formed(" ".join(" ".join(marked or lines).split()))
@@ -96,8 +115,8 @@ class _Call:
     start: int
     outcome: _Outcome
     rank: tuple[int, ...]
-    """The lowest wins."""
-    block: int = MAX_REPLY_CHARS
+    """By its label and then by its place in the text. The lowest wins."""
+    block: int = _UNMARKED
     """Where the action tags around it begin. Calls outside such tags come after all those."""
 
 
@@ -110,6 +129,9 @@ class _Scan:
         self._calls: list[_Call] = []
         self._line_start, self._in_comment = 0, False
         self._tag: re.Match[str] | None = None
+        self._label, self._on_label_line = (_UNMARKED, 0), False
+        self.answer_start = 0
+        """Where "Action:" first stands. What came before was only thought."""
         self._json_from, self._json_tries = 0, 0 if nested else _MAX_BROKEN_JSON
 
     def best(self) -> _Call | None:
@@ -122,23 +144,59 @@ class _Scan:
             match token.lastgroup:
                 case "call":
                     position = self._read_call(token)
+                case "native":
+                    position = self._read_native(token)
                 case "json":
                     position = self._read_json(token.start()) or position
                 case "comment":
                     self._in_comment = True
+                case "label":
+                    self._read_label(token)
+                case "observed" if self._calls and self._calls[-1].rank[0] != _UNMARKED:
+                    break  # The model goes on to imagine what its action brings.
                 case "opening":
                     position = reasoning.block_end(text, token)
                 case "closing":
                     self._calls, self._tag = [], None
+                    self._label, self.answer_start = (_UNMARKED, 0), 0
                 case "tag":
                     self._tag = token
                 case "end_tag":
                     self._close_tag(token.start())
-            if token.lastgroup not in ("call", "json", "comment"):
-                self._line_start, self._in_comment = position, False
+            if token.lastgroup in ("line", "opening", "closing", "tag", "end_tag"):
+                self._line_start, self._in_comment, self._on_label_line = position, False, False
         # A server's stop sequence takes the closing tag away.
         self._close_tag(len(text))
-        return min(self._calls, key=lambda call: (call.block, call.rank), default=None)
+        meant = (
+            call
+            for call in self._calls
+            if call.start >= self.answer_start or min(call.block, call.rank[0]) < _UNMARKED
+        )
+        return min(meant, key=lambda call: (call.block, call.rank), default=None)
+
+    def _read_label(self, token: re.Match[str]) -> None:
+        """A label marks all that follows it. In a comment or a note to oneself, it is only text."""
+        if self._in_comment or (self._tag and _name_of(self._tag) in _NOTE_TAGS):
+            return
+        words = token[0].lower()
+        self._label = (0 if "final" in words or "boxed" in words else 1, token.start())
+        self._line_start, self._on_label_line = token.end(), True
+        if re.fullmatch(r"\W*action\W*", words):
+            self.answer_start = self.answer_start or token.end()
+
+    def _read_native(self, token: re.Match[str]) -> int:
+        """A broken one takes the rest of the reply, which may be its unfinished argument."""
+        kind, end = _KINDS.get(token["tool"].lower()), len(self._text)
+        try:
+            given, end = native_arguments(self._text, token.end())
+            if given is None:
+                given, end = _JSON.raw_decode(self._text, end)
+            outcome = self._bind_json(kind, given) if kind else None
+        except (ValueError, RecursionError):
+            outcome, end = ActionError("The tool call is malformed or cut off."), len(self._text)
+        outcome = outcome or _no_call(f"{token['tool']}(", self._allowed)
+        self._calls.append(_Call(token.start(), outcome, (0,), token.start()))
+        return end
 
     def _read_call(self, token: re.Match[str]) -> int:
         kind, end = _KINDS[token["call"].lower()], token.end()
@@ -148,9 +206,8 @@ class _Scan:
         except ActionError as error:
             outcome = ActionError(f"{error} Write {kind.signature()}.")
         # "Click (the blue one)" is prose, though it starts a line.
-        self._add(
-            token.start(), outcome, prose=" " in token[0] and isinstance(outcome, ActionError)
-        )
+        prose = " " in token[0] and isinstance(outcome, ActionError)
+        self._add(token.start(), end, outcome, prose)
         return end
 
     def _read_json(self, start: int) -> int | None:
@@ -165,7 +222,7 @@ class _Scan:
             return None
         if outcome is None:
             return None
-        self._add(start, outcome)
+        self._add(start, self._json_from, outcome)
         return self._json_from
 
     def _from_json(self, value: Any) -> _Outcome | None:
@@ -214,12 +271,15 @@ class _Scan:
             return ActionError(f"{kind.name} is not available here. {_choices(self._allowed)}")
         return action
 
-    def _add(self, start: int, outcome: _Outcome, prose: bool = False) -> None:
+    def _add(self, start: int, end: int, outcome: _Outcome, prose: bool = False) -> None:
         lead = self._text[max(self._line_start, start - _MAX_LEAD_CHARS) : start]
         failed = isinstance(outcome, ActionError)
         starts_line = _is_lead(lead) and not prose
         rank = (0, start) if starts_line else (1, failed, self._in_comment, -start)
-        self._calls.append(_Call(start, outcome, rank))
+        # After a label, a call on its line or alone on a line beats those in the prose below.
+        alone = starts_line and _END_OF_LINE.match(self._text, end)
+        aside = self._label[0] != _UNMARKED and (prose or not (self._on_label_line or alone))
+        self._calls.append(_Call(start, outcome, (*self._label, aside, *rank)))
 
     def _close_tag(self, end: int) -> None:
         """Calls in action tags beat all others, and calls in a note to oneself do not count."""
@@ -229,13 +289,19 @@ class _Scan:
         inside = []
         while self._calls and self._calls[-1].start >= tag.end():
             inside.append(self._calls.pop())
-        content = self._text[tag.end() : end]
-        if tag[0][1:-1].lower() in _NOTE_TAGS.split("|"):
-            self._calls += inside[::-1] if end == len(self._text) else []
+        name, content = _name_of(tag), self._text[tag.end() : end].strip()
+        closed = end < len(self._text)
+        if name in _NOTE_TAGS:
+            self._calls += [] if closed else inside[::-1]
         elif inside:
             self._calls += [replace(call, block=tag.start()) for call in reversed(inside)]
-        elif tag[0].lower() != "<answer>" and _ANY_CALL.search(content):
-            self._calls.append(_Call(tag.end(), _no_call(content, self._allowed), (), tag.start()))
+        elif _ANY_CALL.match(content) or (name in _ACTION_TAGS and closed and content):
+            error = _no_call(content, self._allowed)
+            self._calls.append(_Call(tag.end(), error, (0,), tag.start()))
+
+
+def _name_of(tag: re.Match[str]) -> str:
+    return tag[0][1:-1].lower()
 
 
 def _is_lead(text: str) -> bool:
