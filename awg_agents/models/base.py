@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol
 
-from awg_env.chat import Reply
+from awg_env.chat import Reply, Tools
 from awg_env.errors import AwgError, ConfigError, at_least
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ DEFAULT_MODEL = "zai-org/chatglm3-6b"
 
 Completion = Reply
 """What a model gives is what a policy may return."""
-Tools: TypeAlias = Sequence[Mapping[str, Any]]
 
 
 class ModelUnavailable(AwgError):

@@ -6,15 +6,20 @@ import re
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from jinja2 import TemplateError
 
-from awg_agents.models.base import Tools
+from awg_agents.models.prefill import shared_length
 from awg_agents.prompt import Message
-from awg_env.actions import tool_schemas
-from awg_env.chat import images_in, parts_of, with_texts
+from awg_env.actions import TypeString, tool_schemas
+from awg_env.actions.definitions import tool_call
+from awg_env.actions.parsing import read_action
+from awg_env.chat import TEMPLATE_ARGUMENTS, Reply, Tools, images_in, parts_of, with_texts
+from awg_env.chat.replies import AssistantMessage, with_reasoning_apart
 from awg_env.errors import ConfigError
 
 # For base models. The prompt ends without a space, which would merge into the answer's first token.
@@ -24,6 +29,7 @@ _PLAIN_TEMPLATE = (
     "{% else %}{{ message['content'] + '\\n\\n' }}{% endif %}"
     "{% endfor %}{% if add_generation_prompt %}Answer:{% endif %}"
 )
+_ASKED: list[Message] = [{"role": "user", "content": "?"}]
 _FILLER = "\ue000"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -52,18 +58,32 @@ class ChatEncoder:
         # A fast tokenizer's options are shared state, set on every call.
         self._lock = threading.Lock()
         self._takes_system = self._accepts_system_role()
-        self._opening, closing = self._reply_frame()
+        opening, closing = self._reply_frame()
+        self.opening_ids = self._encode(opening) if opening.strip() else []
+        """The marks that stand before an answer: the end of a thought, or the name of a channel."""
+        self._opening = "" if self.opening_ids else opening
         self._closing_id = self._control_ids.get(closing)
         self.stop_ids = frozenset({*stops, self._closing_id or self._end})
 
     def check_tools(self) -> None:
-        """Raise unless the chat template shows the model its tools. Many ignore them."""
-        asked, tools = [{"role": "user", "content": "?"}], tool_schemas()
+        """Raise unless the chat template shows the tools, and a call in its form can be read."""
+        tools, action = tool_schemas(), TypeString("B", "red shoes", True)
+        calls = [tool_call(action) | {"id": "call12345"}]
+        chat = [*_ASKED, {"role": "assistant", "content": "", "tool_calls": calls}]
+        prompt = written = ""
         with suppress(TemplateError):
-            if "type_string" in self._render(asked, reply_follows=True, tools=tools):
-                return
+            prompt = self._render(_ASKED, reply_follows=True, tools=tools)
+            whole = self._render(chat, reply_follows=False, tools=tools)
+            written = whole[shared_length(prompt, whole) :]
+        reply = self.read(self._encode(prompt), self._encode(written), False, tools)
+        if action.name not in prompt:
+            problem = "ignores tools"
+        elif action.name in written and read_action(reply.text) != action:
+            problem = "writes calls in an unknown form, and has no response_template for them"
+        else:
+            return
         name = self.tokenizer.name_or_path
-        raise ConfigError(f"The chat template of {name} ignores tools. Leave out --tools.")
+        raise ConfigError(f"The chat template of {name} {problem}. Leave out --tools.")
 
     def inputs(
         self, messages: Sequence[Message], tools: Tools = ()
@@ -106,12 +126,25 @@ class ChatEncoder:
             ids = ids[len(skipped) :]
         else:
             ids = self._encode(self._opening + reply, as_text=True)
-        return [*ids, self._closing_id or self._end]
+        return [*self.opening_ids, *ids, self._closing_id or self._end]
 
-    def decode(self, ids: Sequence[int]) -> str:
+    def read(self, prompt: list[int], written: list[int], cut_off: bool, tools: Tools) -> Reply:
+        """What the model wrote after `prompt`. Its control tokens say what is reasoning."""
+        ids = list(takewhile(lambda token: token not in self.stop_ids, written))
+        reply = Reply(self.decode(ids, with_control=True).strip(), cut_off=cut_off)
+        reply = with_reasoning_apart(reply, _opens_thought(self.decode(prompt[-8:], True)))
+        if tools and not cut_off and getattr(self.tokenizer, "response_template", None):
+            # A call that the template refuses or misses is left to the environment's parser.
+            with self._lock, suppress(ValueError):
+                parsed = self.tokenizer.parse_response(written, prefix=prompt, tools=list(tools))
+                if (message := AssistantMessage.model_validate(parsed)).tool_calls:
+                    return replace(reply, text=message.text)
+        return reply
+
+    def decode(self, ids: Sequence[int], with_control: bool = False) -> str:
         with self._lock:
             text: str = self.tokenizer.decode(
-                list(ids), skip_special_tokens=True, clean_up_tokenization_spaces=False
+                list(ids), skip_special_tokens=not with_control, clean_up_tokenization_spaces=False
             )
         return text
 
@@ -131,7 +164,7 @@ class ChatEncoder:
             tools=list(tools) or None,
             tokenize=False,
             add_generation_prompt=reply_follows,
-            enable_thinking=False,
+            **TEMPLATE_ARGUMENTS,
         )
         return text
 
@@ -152,15 +185,19 @@ class ChatEncoder:
 
     def _reply_frame(self) -> tuple[str, str]:
         """What the template puts between the prompt and a reply, and the token that follows it."""
-        asked = [{"role": "user", "content": "?"}]
-        prompt = self._render(asked, reply_follows=True)
-        whole = self._render(
-            [*asked, {"role": "assistant", "content": _FILLER}], reply_follows=False
-        )
+        prompt = self._render(_ASKED, reply_follows=True)
+        answered = [*_ASKED, {"role": "assistant", "content": _FILLER}]
+        whole = self._render(answered, reply_follows=False)
         before, _, after = whole.partition(_FILLER)
         closing = self._control.match(after.lstrip())
         opening = before.removeprefix(prompt) if before.startswith(prompt) else ""
-        return ("" if opening.strip() else opening), (closing[0] if closing else "")
+        if _opens_thought(prompt) and "</think>" not in opening:
+            opening = "\n</think>\n\n"  # Such a template leaves the thought out of a finished turn.
+        return opening, (closing[0] if closing else "")
+
+
+def _opens_thought(prompt: str) -> bool:
+    return prompt.rstrip().endswith("<think>")
 
 
 def _blank(match: re.Match[str]) -> str:

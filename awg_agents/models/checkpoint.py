@@ -31,6 +31,7 @@ from awg_env.errors import AwgError, ConfigError, require
 from awg_env.files import read_json
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+_TEXT_LAYERS = ".language_model."
 
 
 @dataclass(frozen=True)
@@ -123,16 +124,18 @@ class Checkpoint:
     def load_model(
         self, dtype: torch.dtype, *, trainable_adapter: bool = False, vision: bool = False
     ) -> Any:
-        """The model on the CPU. An adapter is merged, unless it is to be trained further."""
+        """The model on the CPU. An adapter that is not to be trained is merged in float32.
+
+        In half precision it stays beside the weights, which would round most of it away.
+        """
         disable_cudnn_attention()
         with _explained(self.source):
             if self.base:
-                adapted = require("peft", "train").PeftModel.from_pretrained(
-                    self.base.load_model(dtype, vision=vision),
-                    self.source,
-                    is_trainable=trainable_adapter,
-                )
-                return adapted if trainable_adapter else adapted.merge_and_unload()
+                adapted = self._adapted(self.base, dtype, trainable_adapter, vision)
+                if trainable_adapter:
+                    return adapted
+                merged = dtype == torch.float32
+                return adapted.merge_and_unload() if merged else adapted.get_base_model()
             if self.is_original_chatglm:
                 return chatglm.load_original(self.folder(), dtype)
             loader = AutoModelForImageTextToText if vision else AutoModelForCausalLM
@@ -145,6 +148,33 @@ class Checkpoint:
                 "so it would answer at random. Is it a causal language model, fully downloaded?"
             )
         return model
+
+    def _adapted(self, base: Checkpoint, dtype: torch.dtype, trainable: bool, vision: bool) -> Any:
+        """With vision, a model's text layers have other names, and the adapter's must match."""
+        peft = require("peft", "train")
+        has_vision = any(_TEXT_LAYERS in key for key in peft.load_peft_weights(self.source, "cpu"))
+        model = base.load_model(dtype, vision=vision or (has_vision and base.reads_images))
+        config, renamed = peft.PeftConfig.from_pretrained(self.source), None
+        if not has_vision and any(_TEXT_LAYERS in name for name, _ in model.named_modules()):
+            old, new = r"^model\.(?=layers|embed_tokens)", f"model{_TEXT_LAYERS}"
+            renamed = {old: new}
+            if isinstance(config.target_modules, set):
+                config.target_modules = {re.sub(old, new, name) for name in config.target_modules}
+            config.exclude_modules = rf"(?!model{re.escape(_TEXT_LAYERS)}|lm_head).*"
+        return peft.PeftModel.from_pretrained(
+            model,
+            self.source,
+            is_trainable=trainable,
+            config=config,
+            key_mapping=renamed,
+            strict_adapter_check="error",
+        )
+
+
+def rope_boundary(config: Any) -> int | None:
+    """With LongRoPE, the length past which every position of a batch is encoded differently."""
+    rope = getattr(config.get_text_config(), "rope_parameters", None) or {}
+    return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else None
 
 
 def choose_device(name: str | None = None) -> torch.device:

@@ -9,7 +9,7 @@ The logits stay on the model's device, and only token ids come back.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import torch
@@ -18,7 +18,6 @@ from awg_agents.models.base import ModelUnavailable, Sampling
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.grammar import TokenMasks
 from awg_agents.models.prefill import Prefilled, Prefiller
-from awg_env.actions.reasoning import has_reasoning
 from awg_env.chat import Reply
 
 T = TypeVar("T")
@@ -61,7 +60,11 @@ class Decoder:
     @torch.inference_mode()
     def decode(self, requests: Sequence[Request]) -> None:
         """Fill in every request's samples."""
-        if texts := [request for request in requests if not request.images]:
+        batches: dict[object, list[Request]] = {}
+        for request in requests:
+            if not request.images:
+                batches.setdefault(self._rope_of(request), []).append(request)
+        for texts in batches.values():
             prompts = _numbered(tuple(request.prompt) for request in texts)
             slots = [prompts[tuple(request.prompt)] for request in texts]
             self._decode(texts, slots, self.prefiller.prefill(list(prompts)))
@@ -69,6 +72,12 @@ class Decoder:
             if request.images:
                 state = self.prefiller.with_images(request.prompt, request.images)
                 self._decode([request], [0], state)
+
+    def _rope_of(self, request: Request) -> object:
+        """LongRoPE treats a batch as its longest row, so a batch must change sides as one."""
+        read, boundary = len(request.prompt), self.prefiller.rope_boundary
+        crosses = read <= boundary < read + request.sampling.max_new_tokens
+        return (read > boundary, read if crosses else 0)
 
     def _decode(self, requests: Sequence[Request], slots: list[int], state: Prefilled) -> None:
         logits, cache, mask = state.logits, state.cache, state.mask
@@ -87,6 +96,13 @@ class Decoder:
             grown = _numbered((row.slot, row.written[-1]) for row in rows)
             for row in rows:
                 row.slot = grown[row.slot, row.written[-1]]
+            length = len(rows[0].request.prompt) + len(rows[0].written)
+            if length == self.prefiller.rope_boundary + 1 and not rows[0].request.images:
+                # Every key changes here, so the rows are read again.
+                sequences = {row.slot: row.request.prompt + row.written for row in rows}
+                state = self.prefiller.prefill(list(sequences.values()))
+                logits, cache, mask = state.logits, state.cache, state.mask
+                continue
             parents = [parent for parent, _ in grown]
             if parents != list(range(len(logits))):
                 chosen = torch.tensor(parents, device=mask.device)
@@ -98,23 +114,18 @@ class Decoder:
 
     def completions(self, request: Request) -> list[Reply]:
         """A decoded request's samples as text."""
-        results, prompt = [], request.prompt
-        # Some chat templates open the block of reasoning themselves.
-        opened = self._encoder.decode(prompt[-8:]).rstrip().endswith("<think>")
+        replies, prompt, sampling = [], request.prompt, request.sampling
         for ids, logprobs in zip(request.samples, request.logprobs, strict=True):
             cut_off = ids[-1] not in self._encoder.stop_ids
-            text = self._encoder.decode(ids if cut_off else ids[:-1])
-            if cut_off and request.sampling.grammar:
-                text = request.sampling.grammar.close(text)
-            elif cut_off and opened and not has_reasoning(text):
-                text = f"<think>{text}"
-            exact: dict[str, Any] = {
-                "prompt_ids": prompt,
-                "completion_ids": ids,
-                "logprobs": logprobs,
-            }
-            results.append(Reply(text.strip(), len(prompt), len(ids), cut_off, **exact))
-        return results
+            if sampling.grammar:
+                text = sampling.grammar.close(self._encoder.decode(ids if cut_off else ids[:-1]))
+                reply = Reply(text.strip(), cut_off=cut_off)
+            else:
+                reply = self._encoder.read(prompt, ids, cut_off, sampling.tools)
+            exact: dict[str, Any] = {"prompt_ids": prompt, "completion_ids": ids}
+            exact |= {"prompt_tokens": len(prompt), "completion_tokens": len(ids)}
+            replies.append(replace(reply, **exact, logprobs=tuple(logprobs)))
+        return replies
 
     def _advance(self, row: _Row, scores: torch.Tensor, best: int) -> Iterator[_Row]:
         """Give each of the row's samples its token, and yield the rows that go on."""

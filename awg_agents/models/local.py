@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling, Tools
+from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling
 from awg_agents.models.chat import ChatEncoder, VisionEncoder
 from awg_agents.models.checkpoint import (
     Checkpoint,
@@ -23,7 +23,7 @@ from awg_agents.models.checkpoint import (
 )
 from awg_agents.models.decoding import Decoder, Request
 from awg_agents.prompt import Message, PromptRecord
-from awg_env.chat import Reply
+from awg_env.chat import Reply, Tools
 from awg_env.errors import ConfigError
 
 _UNSTATED_CONTEXT = 4096
@@ -96,6 +96,8 @@ class LocalModel:
     ) -> list[Reply]:
         sampling = sampling or Sampling()
         prompt, images = self.encoder.inputs(messages, sampling.tools)
+        if sampling.grammar:
+            prompt += self.encoder.opening_ids  # The grammar knows only the answer itself.
         if len(prompt) + sampling.max_new_tokens > self.context_tokens:
             raise ContextOverflow(
                 f"{len(prompt)} prompt tokens and {sampling.max_new_tokens} for the reply exceed "

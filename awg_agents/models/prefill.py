@@ -8,6 +8,7 @@ rest is read alone, with no padding. Short ones go together, since every pass lo
 from __future__ import annotations
 
 import inspect
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ from typing import Any
 import torch
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
+
+from awg_agents.models.checkpoint import rope_boundary
 
 CACHE_BYTES = 2**30
 CACHE_PROMPTS = 128
@@ -64,6 +67,7 @@ class Prefiller:
     def __init__(self, model: Any) -> None:
         self.model = model
         self.tokens_read = 0
+        self.rope_boundary = rope_boundary(model.config) or math.inf
         self._known: list[_Prefix] = []
         self._parameters = set(inspect.signature(model.forward).parameters)
         with torch.inference_mode():
@@ -133,7 +137,9 @@ class Prefiller:
         return [read[tuple(ids)] for ids in prompts]
 
     def _start_of(self, ids: Sequence[int]) -> _Unread:
-        nearest = max(self._known, key=lambda known: shared_length(known.ids, ids), default=None)
+        long = len(ids) > self.rope_boundary
+        alike = (known for known in self._known if (len(known.ids) > self.rope_boundary) == long)
+        nearest = max(alike, key=lambda known: shared_length(known.ids, ids), default=None)
         # Only a whole prompt's logits are kept, so the last token is always run.
         shared = shared_length(nearest.ids, ids[:-1]) if nearest else 0
         layers = nearest.layers if nearest and shared else []
@@ -191,7 +197,7 @@ def _by_length(waiting: list[_Unread]) -> list[list[_Unread]]:
     return batches
 
 
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
     """How many tokens two sequences have in common at their start."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import math
 import os
 import zlib
 from collections.abc import Awaitable, Mapping, Sequence
@@ -13,12 +14,13 @@ from typing import Any, TypeVar
 
 from PIL import Image
 
-from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling, Tools
+from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling
 from awg_agents.prompt import RECORD_FILE, Message, PromptRecord
 from awg_agents.support.concurrency import run
-from awg_env.chat import Reply, with_image
-from awg_env.chat.client import ChatClient, estimate_tokens
-from awg_env.chat.replies import ChatError, PromptTooLong, Rejected
+from awg_env.actions.reasoning import closes_a_thought, has_reasoning
+from awg_env.chat import TEMPLATE_ARGUMENTS, Reply, Tools, with_image
+from awg_env.chat.client import PLAIN_SAMPLING, ChatClient, estimate_tokens
+from awg_env.chat.replies import ChatError, PromptTooLong, Rejected, with_reasoning_apart
 from awg_env.errors import ConfigError
 
 T = TypeVar("T")
@@ -26,6 +28,7 @@ T = TypeVar("T")
 DEFAULT_CONTEXT = 32_768
 _TRIAL: list[Message] = [{"role": "user", "content": "Reply with the word OK."}]
 _TRIAL_TOKENS = 16
+_LONG_TRIAL = {"max_tokens": 1024}
 _SET_ELSEWHERE = {
     "max_tokens": "Use --max-new-tokens.",
     "max_completion_tokens": "Use --max-new-tokens.",
@@ -64,9 +67,10 @@ class ServedModel:
         self._wanted_context = context_tokens
         self._wait_for(self._client.look_up())
         self._check_context()
-        # Servers name a local checkpoint by its path.
-        record = Path(model, RECORD_FILE)
-        self.trained_on = PromptRecord.read(record) if record.is_file() else None
+        # Some chat templates open a block of reasoning, which the reply then only closes.
+        self._opens_thought = False
+        records = (Path(folder, RECORD_FILE) for folder in (self._client.source, model))
+        self.trained_on = next(map(PromptRecord.read, filter(os.path.isfile, records)), None)
 
     @property
     def context_tokens(self) -> int:
@@ -102,7 +106,7 @@ class ServedModel:
         A wrong name, key or extra field raises. A server that is only failing does not, since it
         may be back by the first episode.
         """
-        fields = _fields(replace(sampling, max_new_tokens=_TRIAL_TOKENS))
+        fields = self._fields(replace(sampling, max_new_tokens=_TRIAL_TOKENS))
         messages = with_image(_TRIAL, Image.new("RGB", (64, 64), "white")) if image else _TRIAL
         try:
             choice = self._wait_for(self._client.complete(messages, fields, quick=True))[0]
@@ -110,6 +114,10 @@ class ServedModel:
                 raise ConfigError(f"The server of {self.name} ignores --logprobs. Leave it out.")
             if sampling.tools or image:
                 self._refuse_if_dropped(choice.prompt_tokens, fields, "image" if image else "tools")
+            if choice.cut_off and not (choice.reasoned or has_reasoning(choice.text)):
+                # Only the end of a longer reply shows whether this was the start of a thought.
+                longer = self._client.complete(_TRIAL, fields | _LONG_TRIAL, quick=True)
+                self._without_thought(self._wait_for(longer)[0])
         except Rejected as error:
             hints = {
                 "Check --extra-body.": self._client.extra_body,
@@ -156,23 +164,36 @@ class ServedModel:
 
     async def _request(self, messages: Sequence[Message], sampling: Sampling) -> list[Reply]:
         try:
-            return await self._client.complete(messages, _fields(sampling))
+            replies = await self._client.complete(messages, self._fields(sampling))
         except PromptTooLong as error:
             raise ContextOverflow(str(error)) from None
         except ChatError as error:
             raise ModelUnavailable(str(error)) from None
+        # vLLM lowers a limit that does not fit, and answers all the same.
+        room = (self._client.context_tokens or math.inf) - (replies[0].prompt_tokens or 0)
+        if room < sampling.max_new_tokens and any(reply.cut_off for reply in replies):
+            raise ContextOverflow(f"The prompt left {self.name} only {room} tokens for its reply.")
+        return [self._without_thought(reply) for reply in replies]
 
+    def _without_thought(self, reply: Reply) -> Reply:
+        """The reply with its reasoning apart, where the server has left that in the text."""
+        self._opens_thought |= closes_a_thought(reply.text)
+        return with_reasoning_apart(reply, self._opens_thought)
 
-def _fields(sampling: Sampling) -> dict[str, Any]:
-    return {
-        "max_tokens": sampling.max_new_tokens,
-        "temperature": sampling.temperature,
-        "seed": None if sampling.seed is None else sampling.seed % 2**31,
-        "n": sampling.n if sampling.n > 1 else None,
-        "tools": list(sampling.tools) or None,
-        "logprobs": sampling.logprobs or None,
-        "return_token_ids": sampling.logprobs or None,
-    }
+    def _fields(self, sampling: Sampling) -> dict[str, Any]:
+        """These ask for what a local model does, so that sampling there equals training here."""
+        asks_to_think = "reasoning_effort" in self._client.extra_body
+        return {
+            **PLAIN_SAMPLING,
+            "chat_template_kwargs": None if asks_to_think else TEMPLATE_ARGUMENTS,
+            "max_tokens": sampling.max_new_tokens,
+            "temperature": sampling.temperature,
+            "seed": None if sampling.seed is None else sampling.seed % 2**31,
+            "n": sampling.n if sampling.n > 1 else None,
+            "tools": list(sampling.tools) or None,
+            "logprobs": sampling.logprobs or None,
+            "return_token_ids": sampling.logprobs or None,
+        }
 
 
 def _vary(seed: int | None, index: int) -> int | None:

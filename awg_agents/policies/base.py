@@ -40,6 +40,8 @@ class BasePolicy(ABC):
     """It looks at the pixels, where an observation has them."""
     options: PolicyOptions | None = None
     """Those that it was built with, which a rollout may then be given too."""
+    fine_tuned_with: PromptRecord | None = None
+    """Its checkpoint's settings, which an evaluation takes as the environment's defaults."""
     reply_to: Callable[..., Any] | None = None
     """Answers a finished prompt, such as an offline benchmark's own."""
 

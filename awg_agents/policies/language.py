@@ -67,10 +67,15 @@ class LanguagePolicy(BasePolicy):
 
     def __post_init__(self) -> None:
         options = self.options.self_contained()
-        vars(self).update(options=options, remote=self.model.name.startswith("openai:"))
+        asked, send = options.prompt, options.send_screenshots
+        named = asked if isinstance(asked, PromptRecord) and asked.is_stored else None
         able = getattr(self.model, "reads_images", True) and self.trained_on is None
-        send = options.send_screenshots
-        vars(self).update(sees_screenshots=able if send is None else send)
+        vars(self).update(
+            options=options,
+            remote=self.model.name.startswith("openai:"),
+            sees_screenshots=able if send is None else send,
+            fine_tuned_with=named or self.trained_on or self.model.trained_on,
+        )
         actions_in(options.action_set)
         if self._constrained and self.remote:
             why = "--constrain needs" if options.constrain else "It was trained constrained, on"
@@ -172,21 +177,14 @@ class LanguagePolicy(BasePolicy):
         await self.model.aclose()
 
     @property
-    def training(self) -> PromptRecord | None:
-        """The settings that the model was fine-tuned with, if it was."""
-        asked = self.options.prompt
-        named = asked if isinstance(asked, PromptRecord) and asked.is_stored else None
-        return named or self.trained_on or self.model.trained_on
-
-    @property
     def _constrained(self) -> bool:
-        asked = self.options.constrain
-        return bool(self.training and self.training.constrain) if asked is None else asked
+        asked, trained = self.options.constrain, self.fine_tuned_with
+        return bool(trained and trained.constrain) if asked is None else asked
 
     @property
     def _is_untuned(self) -> bool:
         """A fine-tuned model gets the prompt that it was trained on, with no more instructions."""
-        return not (self.training or self.prompt.form == "compact")
+        return not (self.fine_tuned_with or self.prompt.form == "compact")
 
     @property
     def _rules(self) -> str:
@@ -203,7 +201,7 @@ class LanguagePolicy(BasePolicy):
         return self.options.max_new_tokens or max(REPLY_TOKENS, room)
 
     def _prompt(self, reply_tokens: int) -> PromptRecord:
-        record, asked = self.training, self.options.prompt or "full"
+        record, asked = self.fine_tuned_with, self.options.prompt or "full"
         asked = asked if isinstance(asked, PromptRecord) else PromptRecord.named(asked)
         if record is None or (
             self.options.prompt and (asked.form, asked.template) != (record.form, record.template)

@@ -117,9 +117,7 @@ def env_defaults(policy: Policy | str, options: PolicyOptions | None = None) -> 
     elif isinstance(policy, str):
         record = trained_on(policy, options.base_url)
     else:
-        from awg_agents.policies.language import LanguagePolicy
-
-        record = policy.training if isinstance(policy, LanguagePolicy) else None
+        record = declared(policy).fine_tuned_with
     return record.env_arguments() if record else {}
 
 

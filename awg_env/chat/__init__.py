@@ -8,12 +8,16 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import BaseModel
 
 from awg_env.actions.arguments import well_formed
 from awg_env.files import validate
+
+Tools: TypeAlias = Sequence[Mapping[str, Any]]
+TEMPLATE_ARGUMENTS = {"enable_thinking": False}
+"""What every chat template is given, here and on a server."""
 
 # The first character of each token that frames a turn, in the chat formats of open models.
 _FRAMING = r"""

@@ -30,8 +30,12 @@ _OVERFLOW_IN_WORDS = re.compile(
 _SPENT_ON_REASONING = "model output limit was reached"
 _UNABLE = re.compile("image input is not supported|requires --jinja")
 _IMAGE_TOKENS = 1500
+PLAIN_SAMPLING = {"top_p": 1.0, "top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
+"""Fields that vLLM and SGLang otherwise take from the model's generation_config.json."""
+PLAIN_SAMPLING |= {"presence_penalty": 0.0, "frequency_penalty": 0.0}
 # The fields that a request can do without, in the order in which they are given up.
-_OPTIONAL = ("max_tokens", "temperature", "seed", "return_token_ids")
+_OPTIONAL = [*PLAIN_SAMPLING, "chat_template_kwargs", "return_token_ids"]
+_OPTIONAL += ["max_tokens", "temperature", "seed"]
 _RESERVED = ("model", "messages", "stream")
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _LOOKUP_SECONDS = 20.0
@@ -73,6 +77,8 @@ class ChatClient:
         """The server, for messages: without a password or a query."""
         self.context_tokens: int | None = None
         """The context length, once the server has revealed it."""
+        self.source = model
+        """The folder or hub id from which the server loaded the model, if it says."""
         url = urlsplit(base_url or "")
         self._key, self._key_variable = key, key_variable
         self._secrets = [text for text in (key, url.password) if text]
@@ -94,7 +100,11 @@ class ChatClient:
             listing = await self._get("/models")
             entries = {entry["id"]: entry for entry in listing["data"]}
             self._listed = sorted(entries)
-            self.context_tokens = int(entries[self.model]["max_model_len"])
+            card = entries[self.model]
+            self.source = str(card.get("root") or self.model)
+            # An adapter has the context of its parent.
+            stated = card.get("max_model_len") or entries[card["parent"]]["max_model_len"]
+            self.context_tokens = int(stated)
         except openai.APITimeoutError:
             pass
         except openai.APIConnectionError:

@@ -1,10 +1,12 @@
 """Reading a chat completion, in the shapes that OpenAI-compatible servers give it."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, ValidationError
 
+from awg_env.actions.reasoning import split_reasoning
 from awg_env.chat import Reply
 from awg_env.errors import AwgError
 
@@ -81,7 +83,11 @@ class _Choice(BaseModel):
     message: AssistantMessage | None = None
     finish_reason: str | None = None
     tokens: list[_Token] | None = Field(None, validation_alias=AliasPath("logprobs", "content"))
-    token_ids: tuple[int, ...] | None = None
+    # vLLM's name, and SGLang's, which also gives the prompt's ids with each choice.
+    token_ids: tuple[int, ...] | None = Field(
+        None, validation_alias=AliasChoices("token_ids", "response_token_ids")
+    )
+    prompt_token_ids: tuple[int, ...] | None = None
     error: Any = None
 
 
@@ -130,9 +136,21 @@ def read_choices(body: object) -> list[Reply]:
             cut_off=choice.finish_reason in ("length", "model_length"),
             reasoned=usage.shows_reasoning or bool(choice.message.thoughts),
             reasoning=_prose(choice.message.thoughts).strip(),
-            prompt_ids=response.prompt_token_ids or (),
+            prompt_ids=choice.prompt_token_ids or response.prompt_token_ids or (),
             completion_ids=choice.token_ids or (),
             logprobs=tuple(token.logprob for token in choice.tokens or ()),
         )
         replies.append(reply)
     return replies
+
+
+def with_reasoning_apart(reply: Reply, opened: bool) -> Reply:
+    """The reply with the reasoning at its start moved out of `text`.
+
+    `opened` says that the prompt ends in `<think>`. A reply that ends without closing it is an
+    answer all the same.
+    """
+    inside = opened and not reply.reasoned and (reply.cut_off or "</think>" in reply.text)
+    reasoning, text = split_reasoning("<think>" * inside + reply.text)
+    reasoned = reply.reasoned or bool(reasoning)
+    return replace(reply, text=text, reasoning=reply.reasoning or reasoning, reasoned=reasoned)

@@ -5,7 +5,10 @@
 | openai | Refuses `max_tokens`, and any temperature but 1 | Its errors, as quoted in issue 4131 of OpenHands and issue 1406 of Mai-with-u/MaiBot |
 | openai | Reasoning is hidden and counts against the limit, so `content` can be empty | `max_completion_tokens` and `reasoning_tokens` in the `openai` package's types |
 | vllm | Reasoning comes in `reasoning`, and `content` is null until it ends. A call comes in `tool_calls`, with the `finish_reason` of that name | `chat_completion_full_generator` in vllm/entrypoints/openai/chat_completion/serving.py, at 006c49d |
-| vllm | The prompt and the limit must fit `max_model_len` together. A `plain` server refuses tools and images | Its error messages |
+| vllm | A prompt past `max_model_len` is refused, and a limit that does not fit is lowered | `_token_len_check` and `get_max_tokens` in 0.36 |
+| vllm, sglang | A card has its `root`. An adapter's has a `parent`, and no `max_model_len` | `show_available_models` in 0.36, `_lora_model_card` in 1.0.1 |
+| sglang | `return_token_ids` adds `prompt_token_ids` and `response_token_ids` to each choice | `ChatCompletionResponseChoice` in 1.0.1 |
+| vllm | A `plain` server refuses tools and images | Its error messages |
 | openai, vllm | `logprobs` gives an entry for each written token | `ChoiceLogprobs` in the `openai` package's types |
 | vllm | `return_token_ids` adds `prompt_token_ids`, and `token_ids` to each choice | The same `chat_completion_full_generator` |
 | llama.cpp | Drops the tools without an error, if the chat template has no place for them | Build 9222, run with SmolLM2-135M-Instruct |
@@ -28,13 +31,21 @@ class ReasoningServer(Servers):
 
     model = "reasoner"
 
-    def __init__(self, answer, flavour="openai", *, thinks=1000, context=32_768, plain=False):
+    def __init__(
+        self, answer, flavour="openai", *, thinks=1000, context=32_768, plain=False, adapter=None
+    ):
         super().__init__()
         self.answer, self.flavour, self.thinks, self.context = answer, flavour, thinks, context
         self.requests, self.plain = [], plain
         entry = {"id": self.model, "object": "model"}
-        entry |= {"max_model_len": context} if flavour == "vllm" else {}
-        routes = {"/v1/models": _json({"data": [entry]}), "/v1/chat/completions": self._complete}
+        entry |= {"max_model_len": context} if flavour in ("vllm", "sglang") else {}
+        cards = [entry]
+        if adapter:
+            cards = [
+                entry | {"id": "base"},
+                {"id": self.model, "root": str(adapter), "parent": "base"},
+            ]
+        routes = {"/v1/models": _json({"data": cards}), "/v1/chat/completions": self._complete}
         if flavour == "ollama":
             running = {"name": f"{self.model}:latest", "context_length": context}
             routes["/api/ps"] = _json({"models": [running]})
@@ -51,7 +62,9 @@ class ReasoningServer(Servers):
             return refusal
         if prompt > self.context:
             prompt = self.context // 2 + 2
-        limit = limit or self.context - prompt
+        limit = (
+            limit if self.flavour == "ollama" else min(limit or self.context, self.context - prompt)
+        )
         thought = min(self.thinks, limit)
         whole = self.answer(body["messages"]) if thought < limit else ""
         whole, *call = whole if isinstance(whole, tuple) else (whole,)
@@ -79,12 +92,17 @@ class ReasoningServer(Servers):
         if body.get("return_token_ids") and self.flavour == "vllm":
             response["prompt_token_ids"] = list(range(prompt))
             choices[0]["token_ids"] = [sum(token.encode()) for token in tokens]
+        if body.get("return_token_ids") and self.flavour == "sglang":
+            choices[0]["prompt_token_ids"] = list(range(prompt))
+            choices[0]["response_token_ids"] = [sum(token.encode()) for token in tokens]
         return _json(response)
 
     def _refusal(self, body, prompt, limit):
         if body["model"] != self.model:
             return _error(f"The model `{body['model']}` does not exist.", status=404)
-        if self.flavour != "ollama" and prompt + (limit or 0) > self.context:
+        if self.flavour == "vllm" and prompt > self.context:
+            return _error("This model's maximum context length is exceeded.", param="input_tokens")
+        if self.flavour not in ("ollama", "vllm") and prompt + (limit or 0) > self.context:
             return _error(f"This model's maximum context length is {self.context} tokens.")
         if self.plain and "tools" in body:
             return _error(

@@ -84,14 +84,14 @@ def test_the_id_temperature_holds_only_where_an_element_is_chosen():
     assert {sampling.temperature_after(text) for text in others} == {0.5}
 
 
-@pytest.mark.parametrize("flavour", ["vllm", "openai"])
+@pytest.mark.parametrize("flavour", ["vllm", "sglang", "openai"])
 def test_a_server_gives_what_its_api_has(flavour):
     with ReasoningServer(lambda messages: "click('AB')", flavour, thinks=0) as server:
         options = PolicyOptions(base_url=server.url, logprobs=True)
         reply = asyncio.run(load_policy("openai:reasoner", options)(SEEN))
     assert reply.logprobs == (-0.5, -0.5, -0.5)
     assert list(reply.messages) == server.requests[-1]["messages"]
-    with_ids = flavour == "vllm"
+    with_ids = flavour != "openai"
     assert (len(reply.completion_ids), bool(reply.prompt_ids)) == (3 * with_ids, with_ids)
 
 
