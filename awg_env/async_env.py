@@ -19,8 +19,7 @@ from awg_env.actions import Action
 from awg_env.browser import Session, SessionOptions
 from awg_env.browser.process import Lease
 from awg_env.browser.runtime import detach, run_async
-from awg_env.browser.session.gate import parse_origins
-from awg_env.browser.session.options import can_renew, load_storage_state, proxy_settings
+from awg_env.browser.session.options import can_renew, load_storage_state
 from awg_env.episode import LiveEpisode, StepResult
 from awg_env.errors import ConfigError, EnvFault, unknown_name
 from awg_env.files import validate, write_atomic
@@ -29,7 +28,7 @@ from awg_env.observation.fields import Info, Observation
 from awg_env.page.ocr import check_installed
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.settings import Settings
-from awg_env.snapshot import Snapshot, describe_environment, read_snapshot
+from awg_env.snapshot import Snapshot, read_snapshot, write_snapshot
 from awg_env.tasks import Suite, Task, TaskRequest
 
 _RESET_OPTIONS = ("task", "replica", "restore", "snapshot")
@@ -203,7 +202,7 @@ class AsyncEnv:
         task = self.suite.task(request)
         self._episode = None
         self._lease = self._lease or Lease()
-        await self._leave_task(keep_session=task.reuses_session or self._is_renewable())
+        await self._leave_task(keep_session=bool(self._session and self._session.options.renewable))
         self._task = task
         options = await self._prepare(task)
         if (session := self._session) and session.usable and can_renew(session.options, options):
@@ -217,15 +216,9 @@ class AsyncEnv:
         return await self._start(request, task, self._session)
 
     async def _snapshot(self) -> dict[str, Any]:
-        environment = describe_environment(self.suite, self.settings)
         episode = self._unfinished()
-        return Snapshot(
-            environment=environment,
-            task_id=episode.request.task_id,
-            seed=episode.request.seed,
-            steps=episode.steps,
-            digest=episode.digest,
-        ).model_dump(exclude_none=True)
+        request = episode.request
+        return write_snapshot(self.suite, self.settings, request, episode.steps, episode.digest)
 
     async def _restore(self, request: TaskRequest, snapshot: Snapshot) -> tuple[Observation, Info]:
         observation, info = await self._reset(request)
@@ -237,15 +230,15 @@ class AsyncEnv:
         if info.get("stop_reason") == "fault":
             raise EnvFault(f"The snapshot could not be restored. {info['detail']}")
         if episode.over or episode.digest != snapshot.digest:
+            cause = snapshot.rule_change or (
+                "It may have been edited, or taken with another Chromium, other fonts or another "
+                f"release. Release {snapshot.release} made it."
+            )
             raise EnvFault(
-                "The snapshot's steps led to another state than the one it was taken in. It may "
-                "have been edited, or taken with another Chromium, other fonts or another release."
+                f"The snapshot's steps led to another state than it was taken in. {cause}"
             )
         self._episode = episode
         return observation, info
-
-    def _is_renewable(self) -> bool:
-        return self._session is not None and self._session.options.renewable
 
     async def _prepare(self, task: Task) -> SessionOptions:
         """Prepare the task, and meanwhile wipe the session that was kept."""
@@ -263,10 +256,9 @@ class AsyncEnv:
         self, request: TaskRequest, task: Task, session: Session
     ) -> tuple[Observation, Info]:
         episode = LiveEpisode(request, task, session, self.settings)
-        session.unconfine()
         started = await episode.start()
         if self.confined:
-            await session.bounded(session.confine(), self.settings.step_timeout)
+            session.guard.confine()
         self._episode = episode
         return started
 
@@ -308,16 +300,12 @@ class AsyncEnv:
 
 def _session_options(settings: Settings) -> SessionOptions:
     """Raises `ConfigError` for an origin, a proxy or a storage state that is wrong."""
-    proxy = settings.proxy.get_secret_value() if settings.proxy else None
-    parse_origins(settings.allowed_origins or ())
-    if proxy:
-        proxy_settings(proxy)
     return SessionOptions(
         headed=settings.headed or settings.render_mode == "human",
         viewport=settings.viewport,
         locale=settings.locale,
         ignore_https_errors=settings.ignore_https_errors,
-        proxy=proxy,
+        proxy=settings.proxy.get_secret_value() if settings.proxy else None,
         headers=settings.headers or {},
         storage_state=load_storage_state(settings.storage_state),
         allowed_origins=settings.allowed_origins,

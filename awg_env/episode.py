@@ -1,7 +1,7 @@
 """One episode: a task in a session, stepped to its end and scored once."""
 
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -9,14 +9,23 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from awg_env.actions import Action, Finish, ScrollPage, UserInput, parse_action
-from awg_env.actions.parsing import read_comment
+from awg_env.actions import (
+    Action,
+    Finish,
+    PressKey,
+    ScrollPage,
+    TypeString,
+    UserInput,
+    parse_action,
+)
+from awg_env.actions.parsing import MAX_REPLY_CHARS, read_comment
 from awg_env.browser import Session
 from awg_env.browser.controller import Controller
 from awg_env.browser.runtime import call_back
 from awg_env.errors import ActionError, EnvFault
-from awg_env.observation.fields import Info, Observation, StepInfo
-from awg_env.observation.history import MAX_MEMORY_CHARS, Entry, format_history, in_brief
+from awg_env.observation.fields import NO_HISTORY, Info, Observation, StepInfo
+from awg_env.observation.history import MAX_MEMORY_CHARS, Entry, format_entry, in_brief
+from awg_env.observation.passwords import Passwords
 from awg_env.observer import Observer, PageState
 from awg_env.page import Node, parse
 from awg_env.page.syntax import escape
@@ -33,13 +42,15 @@ _NO_ONE_TO_ASK = "No person is available to answer. Go on without help, or call 
 
 
 @dataclass
-class _Step:
+class _Turn:
     """What a step has gathered so far, which survives a fault in its middle."""
 
     text: str
     action: Action | None = None
     error: str = ""
-    reply: str | None = None
+    person_said: str | None = None
+    masked: Action | None = None
+    """The action as it may be shown, if it typed a password."""
 
 
 class LiveEpisode:
@@ -58,17 +69,32 @@ class LiveEpisode:
             links=settings.show_links,
             typing_seconds=settings.step_timeout / 3,
         )
-        self._observer = Observer(session, self._controller, settings)
+        self._passwords = Passwords()
+        self._observer = Observer(session, self._controller, settings, self._passwords)
+        self._turns: list[_Turn] = []
         self._attempts: list[Attempt] = []
-        self._history: list[Entry] = []
+        self._entries: list[Entry] = []
+        self._lines: list[str] = []
+        """The entries as they are printed."""
+        self._shown: set[str] = set()
+        """The `html` of every observation so far."""
         self._timings: dict[str, float] = {}
         self._goal = ""
         self._feedback = Feedback()
         self._page: PageState
         self.over = False
-        self.steps: list[RecordedStep] = []
         self.digest = ""
         """Stands for all that the episode has shown so far."""
+
+    @property
+    def steps(self) -> list[RecordedStep]:
+        """The steps so far, for a snapshot."""
+        return [
+            RecordedStep.model_construct(reply=turn.text, person_said=turn.person_said).without(
+                self._passwords, typed_one=turn.masked is not None
+            )
+            for turn in self._turns
+        ]
 
     async def start(self) -> tuple[Observation, Info]:
         await self._bounded(self._set_up())
@@ -77,41 +103,43 @@ class LiveEpisode:
         return self.observation(), self._info()
 
     async def _set_up(self) -> None:
+        session = self._session
         with self._timed("setup"):
-            self._session.begin_action()
-            self._session.events.take_notes()
-            self._session.files.start_afresh(path.absolute() for path in self._settings.files)
-            self._goal = await self._task.setup(self._session)
-            self._session.has_settled = False  # A setup may run scripts after its last page loads.
-            await self._session.clock.tick(self._session)
+            session.begin_action()
+            session.events.take_notes()
+            session.files.start_afresh(path.absolute() for path in self._settings.files)
+            self._goal = await self._task.setup(session)
+            session.settler.has_settled = False  # It may have run scripts after its last page.
+            await session.tick()
         await self._look(with_notes=True)
-        self._session.events.take_notes()
+        session.events.take_notes()
 
     async def step(self, reply: str | Action, recorded: RecordedStep | None = None) -> StepResult:
         """Play one step. `recorded` is the same step in a snapshot that is being restored."""
-        step, before = _Step(str(reply)), self._page
+        turn, before = _Turn(str(reply)[: MAX_REPLY_CHARS + 1]), self._page
         self._timings = {}
         try:
-            step.action = parse_action(step.text, self._settings.action_set)
+            turn.action = parse_action(turn.text, self._settings.action_set)
         except ActionError as error:
-            step.error = str(error)
-        if isinstance(step.action, UserInput):
-            asking = step.action.message
-            step.reply = recorded.person_said if recorded else await self._ask_person(asking)
-            step.error = _NO_ONE_TO_ASK if step.reply is None else ""
-        self.steps.append(RecordedStep.model_construct(reply=step.text, person_said=step.reply))
+            turn.error = str(error)
+        if isinstance(turn.action, UserInput):
+            asking = turn.action.message
+            turn.person_said = recorded.person_said if recorded else await self._ask_person(asking)
+            turn.error = _NO_ONE_TO_ASK if turn.person_said is None else ""
+        self._turns.append(turn)
         try:
-            await self._bounded(self._act(step))
-        except EnvFault as fault:
-            step.error = str(fault)
-            self._record(step, before)
-            return self._fault(fault)
-        self._record(step, before)
-        try:
+            try:
+                await self._bounded(self._act(turn))
+            except EnvFault as fault:
+                turn.error = str(fault)
+                self._mask(turn)
+                raise
+            finally:
+                self._record(turn, before)
             await self._bounded(self._ask_task())
         except EnvFault as fault:
-            return self._fault(fault)
-        if not (ending := self._ending(step)):
+            return self._result(Ending("fault"), Score(None, detail=str(fault)), 0.0)
+        if not (ending := self._ending(turn)):
             return self.observation(), self._feedback.reward, False, False, self._info()
         return self._result(ending, await self._score(ending), self._feedback.reward)
 
@@ -131,72 +159,82 @@ class LiveEpisode:
             self._feedback = await self._task.observed(self._session, self.observation())
 
         self._feedback = Feedback(info=self._feedback.info)
-        await self._unless_dialog(ask)
+        await self._session.dialogs.until_one_opens(ask())
         self.digest = extend_digest(self.digest, self.observation(), self._feedback.info)
-
-    async def _unless_dialog(self, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-        if not self._session.dialogs.current:
-            await self._session.dialogs.until_one_opens(work())
 
     async def _ask_person(self, message: str) -> str | None:
         """A person may take as long as they like: this is outside the step's time limit."""
         if self._settings.on_user_input is None:
             return None
         answer = await call_back(self._settings.on_user_input, message)
-        return "" if answer is None else str(answer)
+        return "" if answer is None else str(answer)[:MAX_REPLY_CHARS]
 
-    async def _act(self, step: _Step) -> None:
+    async def _act(self, turn: _Turn) -> None:
         with self._timed("act"):
-            if step.action:
+            if turn.action:
                 try:
-                    await self._controller.perform(step.action)
+                    await self._controller.perform(turn.action)
                 except ActionError as error:
-                    step.error = str(error)
-            await self._unless_dialog(lambda: self._session.clock.tick(self._session))
-        await self._look(settled=step.action is not None)
+                    turn.error = str(error)
+                self._mask(turn)
+            await self._session.dialogs.until_one_opens(self._session.tick())
+        await self._look(settled=turn.action is not None)
+
+    def _mask(self, turn: _Turn) -> None:
+        """What went into a password field is a secret, unless the goal or a page had shown it."""
+        action = turn.action
+        if not (isinstance(action, TypeString | PressKey) and self._controller.typed_secret):
+            return
+        if isinstance(action, TypeString):
+            text, nodes = action.content.strip(), (n for h in self._shown for n in parse(h).walk())
+            if text in self._goal or any(_shows(node, text) for node in nodes):
+                return
+        turn.masked = self._passwords.mask(action)
+        # A comment or a person's reply may have held it before it was known for what it is.
+        self._lines = [format_entry(self._passwords.hide_in(entry)) for entry in self._entries]
 
     async def _look(self, settled: bool = False, with_notes: bool = False) -> None:
         async def look() -> None:
-            if not (settled or self._session.at_rest):
+            if not (settled or self._session.settler.at_rest):
                 await self._session.settle()  # It may have come to rest since the last wait.
             self._page = await self._observer.look(with_notes)
 
         with self._timed("observe"):
-            await self._unless_dialog(look)
+            await self._session.dialogs.until_one_opens(look())
         if dialog := self._session.dialogs.current:
             shown = (dialog.type, dialog.message, dialog.default_value)
             self._page = self._observer.behind_dialog(self._page, *shown)
+        self._shown.add(self._page.html)
 
-    def _record(self, step: _Step, before: PageState) -> None:
-        error, action = step.error[:_MAX_ERROR_CHARS], step.action
+    def _record(self, turn: _Turn, before: PageState) -> None:
+        error, action = self._passwords.hide(turn.error)[:_MAX_ERROR_CHARS], turn.action
         changed = not self._page.looks_like(before)
-        self._attempts.append(Attempt(step.text, action, escape(error), changed))
+        self._attempts.append(Attempt(turn.text, action, escape(error), changed))
+        self._observer.note_messages(before, self._page)
         notes = self._session.events.take_notes()
         acted = not (error or notes or isinstance(action, Finish | UserInput))
         if acted and changed and before.scrolls_a_small_pane and action == ScrollPage("down"):
             # Such a pane shows one entry at a time, and a person remembers the one before.
             notes = (f"Scrolled past: {parse(before.html).text[-_MAX_PASSED_CHARS:]}",)
         target = before.targets.get(getattr(action, "element_id", ""))
+        remembers = self._settings.memory and action
+        comment = read_comment(turn.text, self._settings.action_set) if remembers else ""
         entry = Entry(
-            action,
+            turn.masked or action,
             element=in_brief(target.node) if target else Node(),
-            memory=self._memory(step),
-            reply=step.reply,
+            memory=self._passwords.hide(comment)[:MAX_MEMORY_CHARS],
+            reply=turn.person_said,
             error=error,
             notes=notes,
             unchanged=acted and not changed,
         )
-        self._history.append(entry)
+        self._entries.append(entry)
+        self._lines.append(format_entry(self._passwords.hide_in(entry)))
 
-    def _memory(self, step: _Step) -> str:
-        if not (self._settings.memory and step.action):
-            return ""
-        return read_comment(step.text, self._settings.action_set)[:MAX_MEMORY_CHARS]
-
-    def _ending(self, step: _Step) -> Ending | None:
+    def _ending(self, turn: _Turn) -> Ending | None:
         steps = len(self._attempts)
-        if isinstance(step.action, Finish):
-            return Ending("finish", step.action.answer, steps)
+        if isinstance(turn.action, Finish):
+            return Ending("finish", turn.action.answer, steps)
         if self._task.ended(self._session):
             return Ending("task_ended", steps=steps)
         if steps >= self._settings.max_steps:
@@ -214,21 +252,20 @@ class LiveEpisode:
         except EnvFault as fault:
             return Score(None, detail=f"Scoring failed. {fault}")
 
-    def _fault(self, fault: EnvFault) -> StepResult:
-        return self._result(Ending("fault"), Score(None, detail=str(fault)), 0.0)
-
     def _result(self, ending: Ending, score: Score, step_reward: float) -> StepResult:
         self.over = True
-        terminated = ending.stop_reason in ("finish", "task_ended")
+        # A learner takes a terminal state with no reward for a failure, and a truncation for none.
+        judged = score.success is not None or score.reward is not None
+        terminated = judged and ending.stop_reason in ("finish", "task_ended")
         reward = float(bool(score.success)) if score.reward is None else score.reward
         info = self._info()
         info.update(
             score.info,
             success=score.success,
             scored=score.success is not None,
-            answer=ending.answer,
+            answer=ending.answer and self._passwords.hide(ending.answer),
             stop_reason=ending.stop_reason,
-            detail=score.detail,
+            detail=self._passwords.hide(score.detail),
         )
         return self.observation(), step_reward + reward, terminated, not terminated, info
 
@@ -242,7 +279,7 @@ class LiveEpisode:
             task=self._goal,
             html=page.html,
             position=page.position,
-            history=format_history(self._history),
+            history="\n".join(self._lines) or NO_HISTORY,
             tabs=page.tabs,
             url=page.url,
             error=self._attempts[-1].error if self._attempts else "",
@@ -256,10 +293,18 @@ class LiveEpisode:
 
     def _info(self) -> Info:
         downloads = self._session.files.downloads.items()
-        items = {
+        items: Info = {
             "task_id": self.request.task_id,
             "seed": self.request.seed,
             "elements": self._page.elements(),
             "downloads": [{"name": name, "size": path.stat().st_size} for name, path in downloads],
         }
+        if self._turns and self._turns[-1].masked:
+            items["typed_password"] = True
         return StepInfo(items | dict(self._feedback.info), dict(self._timings))
+
+
+def _shows(node: Node, text: str) -> bool:
+    """A type, as in `type=password`, is our word and not the page's."""
+    values = (value for name, value in node.attrs.items() if name != "type")
+    return any(isinstance(part, str) and text in part for part in (*node.children, *values))

@@ -14,6 +14,7 @@ from awg_env.browser import Session
 from awg_env.browser.controller import Controller
 from awg_env.browser.reading.capture import Capture, Target
 from awg_env.observation.fields import format_position, format_tabs
+from awg_env.observation.passwords import Passwords
 from awg_env.page import Node, fit
 from awg_env.page.formats import SHOWN_ID
 from awg_env.page.marks import draw_ids
@@ -28,6 +29,16 @@ _SMALL_PANE_AREA = 250 * 250
 _MAX_TITLE_CHARS = 80
 _MAX_URL_CHARS = 4096
 _MAX_ELEMENT_TEXT_CHARS = 200
+_HUMAN_CHECK = re.compile(
+    r"verify (that )?you('re| are) (a )?human|not a robot|人机验证|滑块验证|安全验证", re.IGNORECASE
+)
+_FLAGGED = {
+    "cut": "The page is too large or too deep to be read whole.",
+    "loading": "The page was still loading, and may be unfinished.",
+    "login": "This page asks for a login. Without credentials, call user_input.",
+    "captcha": "This page shows a CAPTCHA. Call user_input, so that a person can solve it.",
+}
+_MAX_DIALOG_CHARS = 2000
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,8 @@ class PageState:
     targets: dict[str, Target]
     screenshot: NDArray[np.uint8] | None
     scrolls_a_small_pane: bool
+    tree: Node
+    """Before pruning."""
 
     def looks_like(self, other: "PageState") -> bool:
         parts = ("html", "position", "tabs", "url")
@@ -59,48 +72,60 @@ class PageState:
 
 
 class Observer:
-    def __init__(self, session: Session, operator: Controller, settings: Settings) -> None:
-        self._session, self._controller, self._settings = session, operator, settings
-        self._tree = Node()
+    """Reads the tab in front, and puts the environment's own notices before the page."""
+
+    def __init__(
+        self, session: Session, controller: Controller, settings: Settings, passwords: Passwords
+    ) -> None:
+        self._session, self._controller, self._settings = session, controller, settings
+        self._passwords = passwords
         self._last_screen: Image.Image | None = None
 
     async def look(self, with_notes: bool = False) -> PageState:
         """`with_notes` is for the first look, when no history line can carry them."""
         session, settings = self._session, self._settings
-        snapshot = await self._controller.observe()
+        capture = await self._controller.observe()
         screen = None
-        if settings.screenshot or snapshot.pictures:
+        if settings.screenshot or capture.pictures:
             screen = await self._screen()
-            await self._read_pictures(snapshot, screen)
-        remarks = _about_the_page(session, snapshot)
-        remarks += await _about_files(session, snapshot, settings.max_html_chars // 3)
+            await self._read_pictures(capture, screen)
+        remarks = _about_the_page(session, capture)
+        remarks += await _about_files(session, capture, settings.max_html_chars // 3)
         if with_notes:
             remarks += [notice("event", note) for note in session.events.notes]
-        html = self._fit(remarks, snapshot.tree)
-        self._tree = snapshot.tree
-        shown = (name for name in SHOWN_ID.findall(html) if name in snapshot.targets)
-        targets = {name: snapshot.targets[name] for name in shown}
-        titles = [escape(" ".join(tab.title.split())[:_MAX_TITLE_CHARS]) for tab in session.tabs]
-        failed = snapshot.url.startswith("chrome-error:")
+        html = self._fit(remarks, capture.tree)
+        shown = (name for name in SHOWN_ID.findall(html) if name in capture.targets)
+        targets = {name: capture.targets[name] for name in shown}
+        hide = self._passwords.hide
+        titles = [escape(" ".join(hide(t.title).split())[:_MAX_TITLE_CHARS]) for t in session.tabs]
+        url = session.tab.attempted_url if capture.url.startswith("chrome-error:") else capture.url
         return PageState(
             html,
-            format_position(*snapshot.position),
+            format_position(*capture.position),
             format_tabs(titles, session.tabs.index(session.tab)),
-            without_credentials(session.tab.attempted_url if failed else snapshot.url)[
-                :_MAX_URL_CHARS
-            ],
+            hide(without_credentials(url))[:_MAX_URL_CHARS],
             targets,
             self._pixels(screen, targets) if screen and settings.screenshot else None,
-            0 < snapshot.pane_area < _SMALL_PANE_AREA,
+            0 < capture.pane_area < _SMALL_PANE_AREA,
+            capture.tree,
         )
+
+    def note_messages(self, before: PageState, after: PageState) -> None:
+        """Tell of text that came and went between two looks."""
+        settler = self._session.settler
+        texts, settler.messages = dict.fromkeys(map(self._passwords.hide, settler.messages)), []
+        known = f"{before.tree.text}\n{after.tree.text}" if texts else ""
+        if message := " ".join(text for text in texts if text not in known):
+            self._session.events.note(f'The page briefly showed "{message}"')
 
     def behind_dialog(self, last: PageState, kind: str, message: str, default: str) -> PageState:
         """An open dialog stops the page, so it is shown as it last was, with no ids."""
-        html = self._fit(_about_a_dialog(kind, message, default), _without_ids(self._tree))
+        html = self._fit(_about_a_dialog(kind, message, default), _without_ids(last.tree))
         return replace(last, html=html, targets={})
 
     def _fit(self, remarks: list[Node], tree: Node) -> str:
         whole, settings = Node(children=[*remarks, tree]), self._settings
+        self._passwords.hide_on(whole)
         return fit(whole, settings.max_html_chars, page_format=settings.page_format)
 
     async def picture(self, state: PageState) -> NDArray[np.uint8]:
@@ -120,14 +145,14 @@ class Observer:
             screen = draw_ids(screen, {name: target.box for name, target in targets.items()})
         return np.array(screen)
 
-    async def _read_pictures(self, snapshot: Capture, screen: Image.Image) -> None:
-        largest = sorted(snapshot.pictures, key=lambda found: -found[1][2] * found[1][3])
+    async def _read_pictures(self, capture: Capture, screen: Image.Image) -> None:
+        largest = sorted(capture.pictures, key=lambda found: -found[1][2] * found[1][3])
         # OCR must not run a healthy page into the step's time limit.
         loop = asyncio.get_running_loop()
         deadline = loop.time() + self._settings.step_timeout / 3
         for node, (x, y, width, height) in largest[:_MAX_PICTURES_READ]:
             # A CAPTCHA is for a person to read.
-            if loop.time() > deadline or "captcha" in snapshot.flags:
+            if loop.time() > deadline or "captcha" in capture.flags:
                 break
             crop = screen.crop((round(x), round(y), round(x + width), round(y + height)))
             text = await asyncio.to_thread(read_picture, crop, self._settings.ocr_languages)
@@ -140,23 +165,11 @@ def _without_ids(node: Node) -> Node:
     return Node(node.tag, None, node.attrs, children)
 
 
-_HUMAN_CHECK = re.compile(
-    r"verify (that )?you('re| are) (a )?human|not a robot|人机验证|滑块验证|安全验证", re.IGNORECASE
-)
-_FLAGGED = {
-    "cut": "The page is too large or too deep to be read whole.",
-    "loading": "The page was still loading, and may be unfinished.",
-    "login": "This page asks for a login. Without credentials, call user_input.",
-    "captcha": "This page shows a CAPTCHA. Call user_input, so that a person can solve it.",
-}
-_MAX_DIALOG_CHARS = 2000
-
-
-def _about_the_page(session: Session, snapshot: Capture) -> list[Node]:
-    flags = snapshot.flags | (set() if session.at_rest else {"loading"})
+def _about_the_page(session: Session, capture: Capture) -> list[Node]:
+    flags = capture.flags | (set() if session.settler.at_rest else {"loading"})
     if not session.options.flag_walls:
         flags -= {"login", "captcha"}
-    elif _HUMAN_CHECK.search(snapshot.tree.text):
+    elif _HUMAN_CHECK.search(capture.tree.text):
         flags.add("captcha")
     notices = [notice(kind, text) for kind, text in _FLAGGED.items() if kind in flags]
     if trouble := session.outages.statuses.get(session.tab.page):
@@ -164,14 +177,10 @@ def _about_the_page(session: Session, snapshot: Capture) -> list[Node]:
     return notices
 
 
-async def _about_files(session: Session, snapshot: Capture, max_chars: int) -> list[Node]:
+async def _about_files(session: Session, capture: Capture, max_chars: int) -> list[Node]:
     """The start of each new download and of each PDF in view, and where to read the whole."""
-    fresh, session.files.fresh = session.files.fresh, {}
-    documents = [await session.reader.downloaded(url, path) for url, path in fresh.items()]
-    for document in documents:
-        if document.text:
-            session.events.note(f"It can be read at {document.address}")
-    documents += [await session.reader.embedded(url, world) for url, world in snapshot.pdfs.items()]
+    documents = await session.files.read_downloads()
+    documents += [await session.files.read_pdf(url, frame) for url, frame in capture.pdfs.items()]
     notices = []
     for document in dict.fromkeys(documents):
         attrs = {"kind": "file", "name": document.name}

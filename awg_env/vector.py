@@ -115,7 +115,7 @@ class WebVectorEnv(VectorEnv[Any, Any, Any]):
         _together(env.close() for env in self._envs)
 
     def _add_info(self, vector_infos: Info, env_info: Info, env_num: int) -> Info:
-        if isinstance(env_info, StepInfo):
+        if isinstance(env_info, StepInfo):  # Here `success` can be None, and so stays in.
             env_info = {**env_info, "timings": env_info.timings}
         # Gymnasium gives an array the type of its first value, and None would become False in it.
         for key, value in env_info.items():

@@ -12,11 +12,10 @@ from awg_env.browser.input import devices
 from awg_env.browser.input.fields import Typist
 from awg_env.browser.reading.capture import Capture, Target, read_tab
 from awg_env.browser.reading.frames import DocumentGone, Frame, Point
-from awg_env.browser.session.gate import origin_of
-from awg_env.browser.session.session import MAX_TABS, Session
-from awg_env.browser.session.tab import LoadError, Tab
+from awg_env.browser.session.session import Session
+from awg_env.browser.session.tab import MAX_TABS, LoadError, Tab
 from awg_env.errors import ActionError, EnvFault
-from awg_env.urls import without_credentials
+from awg_env.urls import origin_of, without_credentials
 
 _READ_TRIES = 8
 _DRAG_STEPS = 8
@@ -75,7 +74,7 @@ class Controller:
                 self._capture = capture = await self._read(tab)
             except (DocumentGone, Error) as error:
                 gone = isinstance(error, DocumentGone)
-                if not gone and not await self._session.has_closed(tab, error):
+                if not gone and not await tab.has_closed(error):
                     raise
                 await self._session.settle()
             else:
@@ -127,7 +126,7 @@ class Controller:
         except LoadError as error:
             session.events.problem = session.events.problem or str(error)
         except Error as error:
-            if not await session.has_closed(tab, error):
+            if not await tab.has_closed(error):
                 raise
         await session.settle()
         if self._unchecked:
@@ -153,7 +152,7 @@ class Controller:
             case actions.Upload():
                 await self._upload(tab, action)
             case actions.Wait():
-                await self._session.clock.wait(self._session)
+                await self._session.settler.wait()
                 self._session.begin_action(resume=True)
             case actions.CloseTab():
                 if len(self._session.tabs) == 1:
@@ -180,6 +179,7 @@ class Controller:
                     raise ActionError(f"There is no tab {index}. Tabs run from 1 to {len(tabs)}.")
                 self._session.activate(tabs[index - 1])
             case actions.PressKey(key):
+                await self._session.offer_clipboard()
                 if len(key.strip().lower().removeprefix("shift+")) == 1:
                     asked = [await each.call("takesSecret", None) for each in tab.frame.family()]
                     self.typed_secret = any(asked)
@@ -300,7 +300,7 @@ class Controller:
         url = action.url.strip()
         if origin_of(url) is None:
             raise ActionError("jump_to takes a whole address that starts with http:// or https://.")
-        if not self._session.admits(url):
+        if not self._session.guard.admits(url):
             raise ActionError(f"{without_credentials(url)[:200]} is outside the allowed sites.")
         if action.new_tab:
             if len(self._session.tabs) >= MAX_TABS:

@@ -8,6 +8,7 @@ import shutil
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from playwright.async_api import Browser, CDPSession, Error, Playwright, async_playwright
@@ -21,6 +22,29 @@ _FULL_BROWSERS = (
     *("chromium", "chromium-browser", "google-chrome-stable", "google-chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 )
+_LAUNCH_SECONDS = 60
+_CLOSE_SECONDS = 5
+
+# Every frame of a tab stays in one process, where one DevTools session reaches them all.
+_FLAGS = (
+    "--disable-site-isolation-trials",
+    "--disable-features=IsolateOrigins,IsolateSandboxedIframes,OriginKeyedProcessesByDefault",
+    "--disable-features=RenderDocument,SpareRendererForSitePerProcess,Translate",
+    "--disable-smooth-scrolling",
+)
+_V8_FLAGS = (
+    # Pages live too briefly to repay optimising any but their hottest code.
+    "--no-maglev --invocation-count-for-turbofan=30000 "
+    # Left to itself, V8 lets a busy tab gather well over 100 MB of garbage.
+    "--initial-old-space-size=8 --max-semi-space-size=4"
+)
+# Without a GPU, Chromium's own software compositor is far cheaper than an emulated one.
+_HEADLESS_FLAGS: tuple[str, ...] = ("--disable-gpu-compositing", f"--js-flags={_V8_FLAGS}")
+if sys.platform == "linux":
+    # Two processes fewer to pass each frame and request through.
+    _HEADLESS_FLAGS += ("--in-process-gpu", "--enable-features=NetworkServiceInProcess2")
+
+_playwrights_flags: list[str] = []
 
 
 def find_browser(playwrights: str, headed: bool) -> str:
@@ -65,35 +89,26 @@ def _on_the_system(headed: bool) -> str:
     )
 
 
-_LAUNCH_SECONDS = 60
-_CLOSE_SECONDS = 5
-
-# This flag replaces Playwright's own, so the first row repeats what matters of theirs. The second
-# keeps every frame of a tab in one process, where one DevTools session reaches them all.
-_DISABLED_FEATURES = (
-    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "MediaRouter"),
-    *("OptimizationHints", "NetworkTimeServiceQuerying", "ThirdPartyStoragePartitioning"),
-    *("DestroyProfileOnBrowserClose", "AvoidUnnecessaryBeforeUnloadCheckSync", "Translate"),
-    *("IsolateOrigins", "IsolateSandboxedIframes", "OriginKeyedProcessesByDefault"),
-    *("RenderDocument", "SpareRendererForSitePerProcess"),
-)
-LAUNCH_FLAGS = (
-    f"--disable-features={','.join(_DISABLED_FEATURES)}",
-    "--disable-site-isolation-trials",
-    "--disable-smooth-scrolling",
-)
-_V8_FLAGS = (
-    # Pages live too briefly to repay optimising any but their hottest code.
-    "--no-maglev --invocation-count-for-turbofan=30000 "
-    # Left to itself, V8 lets a busy tab gather well over 100 MB of garbage.
-    "--initial-old-space-size=8 --max-semi-space-size=4"
-)
-# Without a GPU, Chromium's own software compositor is far cheaper than an emulated one.
-HEADLESS_FLAGS: tuple[str, ...] = ("--disable-gpu-compositing", f"--js-flags={_V8_FLAGS}")
-if sys.platform == "linux":
-    # Two processes fewer to pass each frame and request through. The first feature is Playwright's.
-    _FEATURES = "CDPScreenshotNewSurface,NetworkServiceInProcess2"
-    HEADLESS_FLAGS += ("--in-process-gpu", f"--enable-features={_FEATURES}")
+async def launch(driver: Playwright, executable: str, headed: bool = False) -> Browser:
+    """Start Chromium with our flags."""
+    start = partial(
+        driver.chromium.launch,
+        executable_path=executable,
+        headless=not headed,
+        timeout=_LAUNCH_SECONDS * 1000,
+        handle_sigint=False,  # Ctrl-C is Python's to handle. The browser goes when its pipe closes.
+    )
+    # Of two lists of features Chromium reads only the last, so ours must repeat Playwright's.
+    # Those change with its version, and only a browser that it has started can tell them.
+    if not _playwrights_flags:
+        async with await start(args=["--enable-automation"]) as plain:
+            cdp = await plain.new_browser_cdp_session()
+            _playwrights_flags[:] = (await cdp.send("Browser.getBrowserCommandLine"))["arguments"]
+    flags = [*_FLAGS, *(() if headed else _HEADLESS_FLAGS)]
+    for switch in ("--disable-features=", "--enable-features="):
+        lists = (f.removeprefix(switch) for f in _playwrights_flags + flags if f.startswith(switch))
+        flags.append(switch + ",".join(lists))
+    return await start(args=flags)
 
 
 class Host:
@@ -135,18 +150,11 @@ class Host:
         await asyncio.wait([detach(self._driver.stop())], timeout=_CLOSE_SECONDS)
 
 
-async def _launch(headed: bool) -> Host:
+async def _start_host(headed: bool) -> Host:
     driver = await async_playwright().start()
     try:
         executable = find_browser(driver.chromium.executable_path, headed)
-        browser = await driver.chromium.launch(
-            executable_path=executable,
-            headless=not headed,
-            args=[*LAUNCH_FLAGS, *(() if headed else HEADLESS_FLAGS)],
-            timeout=_LAUNCH_SECONDS * 1000,
-            # Ctrl-C is Python's to handle; the browser goes when its pipe closes.
-            handle_sigint=False,
-        )
+        browser = await launch(driver, executable, headed)
         cdp = await browser.new_browser_cdp_session()
         processes = (await cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
         pid = next(process["id"] for process in processes if process["type"] == "browser")
@@ -198,7 +206,7 @@ class Lease:
             if host is None or not host.alive:
                 if host:
                     await pool.hosts.pop(headed).close()
-                host = pool.hosts[headed] = await _launch(headed)
+                host = pool.hosts[headed] = await _start_host(headed)
             return host
 
     async def release(self) -> None:

@@ -19,11 +19,10 @@ from playwright.async_api import Error
 from awg_env import actions
 from awg_env.browser.input import devices
 from awg_env.browser.reading.frames import WORLD_NAME
-from awg_env.browser.session.gate import origin_of
 from awg_env.browser.session.session import Session
 from awg_env.browser.session.tab import Tab
 from awg_env.errors import ActionError, EnvFault
-from awg_env.urls import without_credentials
+from awg_env.urls import origin_of, without_credentials
 
 Report = dict[str, Any]
 

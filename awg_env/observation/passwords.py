@@ -2,10 +2,13 @@
 
 import json
 import re
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 from urllib.parse import quote, quote_plus
 
 from awg_env.actions import Action, PressKey, TypeString
+from awg_env.observation.history import Entry
+from awg_env.page import Node
 from awg_env.page.syntax import escape
 
 _MIN_UNIQUE_CHARS = 6
@@ -41,3 +44,21 @@ class Passwords:
                 f"(?<!{edge}){re.escape(spelling)}(?!{edge})", self._masks[spelling], text
             )
         return text
+
+    def hide_in(self, entry: Entry) -> Entry:
+        """A step of the history, with no password in its action or its remarks."""
+        if not self._masks:
+            return entry
+        action = entry.action and self._hidden(entry.action, keep="element_id")
+        return replace(self._hidden(entry), action=action, notes=tuple(map(self.hide, entry.notes)))
+
+    def hide_on(self, page: Node) -> None:
+        """Change a tree that shows a password, as after a click on "Show password"."""
+        for node in page.walk() if self._masks else ():
+            node.attrs |= {k: self.hide(value) for k, value in node.attrs.items() if k != "type"}
+            node.children[:] = (self.hide(c) if isinstance(c, str) else c for c in node.children)
+
+    def _hidden(self, record: Any, keep: str = "") -> Any:
+        values = {each.name: getattr(record, each.name) for each in fields(record)}
+        texts = {k: self.hide(v) for k, v in values.items() if isinstance(v, str) and k != keep}
+        return replace(record, **texts)

@@ -56,7 +56,10 @@ class Ending:
 
 @dataclass(frozen=True)
 class Score:
-    """`success` is None when nothing could judge. `reward` defaults to 1 for a success, else 0."""
+    """`success` is None when nothing could judge. `reward` defaults to 1 for a success, else 0.
+
+    An episode with neither is truncated, so that no learner takes it for a failure.
+    """
 
     success: bool | None
     reward: float | None = None
@@ -67,9 +70,6 @@ class Score:
 
 class Task(ABC):
     """One episode of one task. Its methods run on the core's event loop, and must not block it."""
-
-    reuses_session = False
-    """True if `setup` wipes all that an earlier episode left, so the browser context can stay."""
 
     score_timeout: float = 900
     """Seconds. Scoring may open pages and call a judge, so it has longer than a step."""

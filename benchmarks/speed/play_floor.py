@@ -12,7 +12,7 @@ from playwright.async_api import async_playwright
 
 from awg_env.browser import run
 from awg_env.browser.input import devices
-from awg_env.browser.process import HEADLESS_FLAGS, LAUNCH_FLAGS
+from awg_env.browser.process import launch
 from benchmarks.speed.workload import APPLICATIONS, SANDBOX, VIEWPORT, Move, entrance, main
 
 _WALK = """JSON.stringify([...document.querySelectorAll("body *")].flatMap((element) => {
@@ -33,10 +33,7 @@ class Floor:
 
     async def _open(self) -> None:
         self._driver = await async_playwright().start()
-        browser = await self._driver.chromium.launch(
-            executable_path=os.environ["AWG_BROWSER"],
-            args=[*LAUNCH_FLAGS, *HEADLESS_FLAGS],
-        )
+        browser = await launch(self._driver, os.environ["AWG_BROWSER"])
         self._page = await browser.new_page(
             viewport=self._site["viewport"], **self._site["context"]
         )
@@ -64,7 +61,7 @@ class Floor:
     def step(self, action: list[devices.Event]) -> None:
         async def act_and_walk() -> str:
             async with self._page.expect_event("load") if self._loads else nullcontext():
-                await devices.send(self._cdp, action)
+                await devices.Devices(self._page, self._cdp).send(action)
             return str(await self._evaluate(_WALK))
 
         self._text = run(act_and_walk())

@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from functools import reduce
 from pathlib import Path
 
 import gymnasium as gym
@@ -59,13 +60,15 @@ def test_branches_from_one_snapshot_and_a_person_is_not_asked_again():
     assert asyncio.run(main()) == [0, 1] and asked == ["Ready?"]
 
 
-def test_a_stored_snapshot_is_restored():
+def test_a_stored_snapshot_is_restored_or_names_its_release():
     stored = json.loads(
         (Path(__file__).parents[1] / "project/formats/v1/snapshot.json").read_text()
     )
     with gym.make(MINIWOB) as env:
         env.reset(options={"snapshot": stored})
         assert env.step("click('B')")[1] == 1
+        with pytest.raises(EnvFault, match=r"page rules have changed since release 0\.1\.0"):
+            env.reset(options={"snapshot": stored | {"digest": "other"}})
 
 
 def test_what_cannot_be_restored_exactly_is_refused():
@@ -81,8 +84,12 @@ def test_what_cannot_be_restored_exactly_is_refused():
             with pytest.raises(gym.error.ResetNeeded):
                 env.step("click('B')")
         for wrong, message in [
-            ({"task_id": "enter-text"}, "missing"),
+            ({"version": 2, "task_id": "enter-text"}, "missing"),
             (snapshot | {"steps": snapshot["steps"] * 30}, "max_steps"),
+            (snapshot | {"task_id": "x" * 10**7}, "characters"),
+            (snapshot | {"steps": [{"reply": "x" * 10**7}]}, "characters"),
+            (snapshot | {"x" * 10**7: 1}, "characters"),
+            (snapshot | {"environment": reduce(lambda x, _: {"a": x}, range(5000), {})}, "nested"),
         ]:
             with pytest.raises(ConfigError, match=message):
                 env.reset(options={"snapshot": wrong})

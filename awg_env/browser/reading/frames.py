@@ -31,12 +31,11 @@ def _bundle(folder: str, names: tuple[str, ...]) -> str:
     return "\n".join((root / f"{name}.js").read_text(encoding="utf-8") for name in names)
 
 
-def page_script(names: str | tuple[str, ...], extra: str) -> str:
+def page_script(names: tuple[str, ...], extra: str) -> str:
     """What runs in the page's own world before each document, with a task's script last.
 
     The files share one scope, and leak no name into the page.
     """
-    names = ("downloads", names) if isinstance(names, str) else names
     script = _bundle("page", ("channel", "listeners", *names))
     return f'(() => {{"use strict";\n{script}\n{extra}}})();'
 

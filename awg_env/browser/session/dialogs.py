@@ -1,7 +1,7 @@
-"""The browser's own dialogs: alert, confirm, prompt, and the warning on leaving a page."""
+"""What the browser tells the agent besides the page: notes on events, and its own dialogs."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,25 @@ from playwright.async_api import BrowserContext, Dialog, Error
 
 from awg_env.browser.runtime import detach
 from awg_env.errors import ActionError
+
+_MAX_NOTES = 5
+_MAX_NOTE_CHARS = 500
+
+
+class Events:
+    def __init__(self) -> None:
+        self.notes: list[str] = []
+        """What has happened since they were last taken: dialogs, downloads, tabs."""
+        self.problem = ""
+        """Why the current action did not lead where it was going."""
+
+    def note(self, text: str) -> None:
+        if len(self.notes) < _MAX_NOTES and text not in self.notes:
+            self.notes.append(text[:_MAX_NOTE_CHARS])
+
+    def take_notes(self) -> tuple[str, ...]:
+        notes, self.notes = self.notes, []
+        return tuple(notes)
 
 
 class Dialogs:
@@ -18,9 +37,9 @@ class Dialogs:
     and goes on when the dialog has been answered.
     """
 
-    def __init__(self, context: BrowserContext, note: Callable[[str], None]) -> None:
+    def __init__(self, context: BrowserContext, events: Events) -> None:
         self.held = False
-        self._note = note
+        self._note = events.note
         self._open: list[Dialog] = []
         self._opened = asyncio.Event()
         self._waiting: list[asyncio.Task[Any]] = []
@@ -31,9 +50,11 @@ class Dialogs:
         return self._open[0] if self._open else None
 
     async def until_one_opens(self, work: Coroutine[Any, Any, None]) -> None:
-        """Do the work, or as much of it as comes before a dialog."""
+        """Do as much of the work as comes before a dialog. While one is open, that is none."""
         if not self.held:
             return await work
+        if self._open:
+            return work.close()
         task, opening = detach(work), detach(self._opened.wait())
         await asyncio.wait([task, opening], return_when=asyncio.FIRST_COMPLETED)
         opening.cancel()
@@ -51,7 +72,7 @@ class Dialogs:
         with suppress(Error):  # Its page has gone.
             reply = dialog.default_value if text is None else text
             await (dialog.accept(reply) if accept else dialog.dismiss())
-        if waiting := self._waiting:
+        if not self._open and (waiting := self._waiting):
             self._waiting = []
             await self.until_one_opens(_finish(waiting))
 

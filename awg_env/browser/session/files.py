@@ -1,37 +1,65 @@
-"""An episode's files: those that it was given, and those that it has downloaded."""
+"""An episode's files: those that it was given, those that it has downloaded, and their text.
+
+The text of a download or a PDF is also served as a page, at an address of our own.
+"""
 
 import asyncio
+import base64
+import html
 import itertools
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote, unquote, urlsplit
 
-from playwright.async_api import Download, Error
+from playwright.async_api import BrowserContext, Download, Error
 
+from awg_env.browser.reading.frames import DocumentGone, Frame
 from awg_env.browser.runtime import detach
+from awg_env.browser.session.dialogs import Events
+from awg_env.browser.session.gate import OWN_ORIGIN, Guard
 from awg_env.errors import ActionError, ConfigError
+from awg_env.page.documents import MAX_BYTES, Unreadable, read_document
+from awg_env.threads import on_daemon_thread
+from awg_env.urls import origin_of
 
 MAX_DOWNLOADS = 20
 MAX_DOWNLOAD_BYTES = 100 * 2**20
 _DOWNLOAD_SECONDS = 60
+_READ_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's text, or else the reason why it has none."""
+
+    name: str
+    text: str = ""
+    trouble: str = ""
+
+    @property
+    def address(self) -> str:
+        return f"{OWN_ORIGIN}/{quote(self.name, safe='')}"
 
 
 class Files:
     """Only these can be uploaded. Downloads last until the next episode starts."""
 
-    def __init__(self, note: Callable[[str], None]) -> None:
+    def __init__(self, context: BrowserContext, guard: Guard, events: Events) -> None:
         self.given: dict[str, Path] = {}
         self.downloads: dict[str, Path] = {}
-        self.fresh: dict[str, Path] = {}
-        """The downloads that no observation has shown yet, by their address."""
         self.expected = 0
         """How many downloads the current action has asked for, less those that have begun."""
         self._began = asyncio.Event()
-        self._note = note
+        self._guard, self._note = guard, events.note
+        self._unread: dict[str, Path] = {}
+        self._documents: list[tuple[str, Document]] = []
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._saving: dict[asyncio.Task[None], Download] = {}
+        context.on("page", lambda page: page.on("download", self._keep))
 
     def give(self, name: str, content: bytes) -> None:
         """Let the agent upload `content` as a file called `name`. Call this in a task's `setup`."""
@@ -58,9 +86,10 @@ class Files:
         if self._folder:
             self._folder.cleanup()
         self.given = {path.name: path for path in given}
-        self.downloads, self.fresh, self._saving, self._folder = {}, {}, {}, None
+        self.downloads, self._saving, self._folder = {}, {}, None
+        self._unread, self._documents = {}, []
 
-    def keep(self, download: Download) -> None:
+    def _keep(self, download: Download) -> None:
         self.expected -= 1
         self._began.set()
         if len(self.downloads) + len(self._saving) >= MAX_DOWNLOADS:
@@ -99,15 +128,58 @@ class Files:
             source.unlink()
         else:
             path = Path(shutil.move(source, self._new_path(name)))
-            self.downloads[path.name] = self.fresh[download.url] = path
+            self.downloads[path.name] = self._unread[download.url] = path
             self._note(f'The file "{path.name}" was downloaded.')
+
+    async def read_downloads(self) -> list[Document]:
+        """The text of each download that no observation has shown yet."""
+        unread, self._unread, documents = self._unread, {}, []
+        for url, path in unread.items():
+            with path.open("rb") as stream:
+                documents.append(await self._read(url, path.name, stream.read(MAX_BYTES + 1)))
+            if documents[-1].text:
+                self._note(f"It can be read at {documents[-1].address}")
+        return documents
+
+    async def read_pdf(self, url: str, frame: Frame) -> Document:
+        """A PDF that a frame shows or embeds. It is fetched once an episode."""
+        if known := dict(self._documents).get(url):
+            return known
+        name = PurePosixPath(unquote(urlsplit(url).path)).name if origin_of(url) else ""
+        return await self._read(url, name[-100:] or "document.pdf", await self._fetch(url, frame))
+
+    async def _fetch(self, url: str, frame: Frame) -> bytes | None:
+        """Only the page can read its blobs, and only the browser can read another site's file."""
+        with suppress(DocumentGone, Error):
+            if encoded := await frame.call("fetchFile", url, MAX_BYTES + 1, _READ_SECONDS * 1000):
+                return base64.b64decode(encoded)
+            status, content = await self._guard.get(url, _READ_SECONDS)
+            return content if status in range(200, 300) else None
+        return None
+
+    async def _read(self, url: str, name: str, content: bytes | None) -> Document:
+        name = _unused_name(name, (document.name for _, document in self._documents))
+        try:
+            if content is None:
+                raise Unreadable("It could not be fetched.")
+            charset = self._guard.charsets.pop(url.partition("#")[0], None)
+            reading = on_daemon_thread(read_document, content, _READ_SECONDS, charset)
+            text = await asyncio.wait_for(asyncio.wrap_future(reading), _READ_SECONDS + 2)
+            document = Document(name, text)
+        except (Unreadable, TimeoutError) as error:
+            document = Document(name, trouble=str(error) or "Reading it took too long.")
+        self._documents.append((url, document))
+        title, text = html.escape(name), html.escape(document.text or document.trouble)
+        page = f'<title>{title}</title><pre style="white-space: pre-wrap">{text}'
+        self._guard.pages[name] = page
+        return document
 
     def _new_path(self, name: str) -> Path:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="awg-files-")
-        return Path(self._folder.name, unused_name(name, self.given | self.downloads))
+        return Path(self._folder.name, _unused_name(name, self.given | self.downloads))
 
 
-def unused_name(name: str, taken: Iterable[str]) -> str:
+def _unused_name(name: str, taken: Iterable[str]) -> str:
     """Numbered as a browser numbers a second download: `report (1).csv`."""
     path, taken = Path(name), set(taken)
     numbered = (f"{path.stem} ({number}){path.suffix}" for number in itertools.count(1))

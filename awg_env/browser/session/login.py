@@ -16,6 +16,8 @@ StorageState = dict[str, Any]
 _FORM_TIMEOUT_MS = 10_000
 _PAGE_TIMEOUT_MS = 60_000
 _LOGIN_SECONDS = 200
+_ALERTS = "[role=alert], [class*=error], [class*=danger]"
+_TEXT_FIELDS_BEFORE = "xpath=preceding::input[not(@type) or contains('text email tel', @type)]"
 
 
 class LoginRefused(AwgError):
@@ -36,13 +38,16 @@ class LoginForm:
 
     A session is live if the page at `check_path` holds `check_text` or, where that is empty, if it
     does not redirect. `{username}` in `check_path` stands for the account's name.
+
+    Most forms need only `path`. The user's name then goes into the text field before the password
+    field, Enter sends them, and a session is live if no password is asked for afterwards.
     """
 
     path: str
-    username: Control
-    password: Control
-    submit: Control
-    check_path: str
+    username: Control | None = None
+    password: Control = Control("css", "input[type=password]")
+    submit: Control | None = None
+    check_path: str = ""
     check_text: str = ""
 
     def check_url(self, site_url: str, username: str) -> str:
@@ -57,9 +62,12 @@ async def log_in(
 
     async def attempt() -> StorageState:
         page = session.tab.page
-        await _submit(page, site_url + form.path, form, username, password)
+        session.guard.claim(site_url)
+        await _submit(session, site_url + form.path, form, username, password)
         if not await _is_live(page, form, form.check_url(site_url, username)):
-            raise LoginRefused(f"{site_url} refused the login of {username}.")
+            alerts = await page.locator(_ALERTS).filter(visible=True).all_inner_texts()
+            said = f' It said: "{" ".join(alerts[0].split())[:200]}"' if alerts else ""
+            raise LoginRefused(f"{site_url} refused the login of {username}.{said}")
         return await session.storage_state()
 
     try:
@@ -71,11 +79,21 @@ async def log_in(
         await session.close()
 
 
-async def _submit(page: Page, url: str, form: LoginForm, username: str, password: str) -> None:
+async def _submit(
+    session: Session, url: str, form: LoginForm, username: str, password: str
+) -> None:
+    page = session.tab.page
     if (status := await _load(page, url)) >= 400:
         raise LoginRefused(f"The login page {url} answered {status}.")
-    await (await _find(page, form.username)).fill(username)
-    await (await _find(page, form.password)).fill(password)
+    secret = await _find(page, form.password)
+    before = secret.locator(_TEXT_FIELDS_BEFORE).filter(visible=True).last
+    await (await _find(page, form.username) if form.username else before).fill(username)
+    await secret.fill(password)
+    if not form.submit:
+        session.begin_action()
+        await secret.press("Enter")
+        await session.settle()
+        return
     submit = await _find(page, form.submit)
     async with page.expect_navigation(wait_until="commit", timeout=_PAGE_TIMEOUT_MS) as navigation:
         await submit.click(timeout=_PAGE_TIMEOUT_MS)
@@ -83,6 +101,8 @@ async def _submit(page: Page, url: str, form: LoginForm, username: str, password
 
 
 async def _is_live(page: Page, form: LoginForm, url: str) -> bool:
+    if not form.check_path:
+        return not await _visible(page, form.password).count()
     if await _load(page, url) >= 400:
         return False
     return form.check_text in await page.content() if form.check_text else page.url == url
@@ -100,7 +120,7 @@ def _require_up(response: Response | None) -> int:
     return response.status if response else 200
 
 
-async def _find(page: Page, control: Control) -> Locator:
+def _visible(page: Page, control: Control) -> Locator:
     match control.by:
         case "css":
             candidates = page.locator(control.text)
@@ -113,7 +133,11 @@ async def _find(page: Page, control: Control) -> Locator:
         case "button":
             candidates = page.get_by_role("button", name=control.text)
     # Magento keeps a second, hidden login form in every page.
-    found = candidates.filter(visible=True).first
+    return candidates.filter(visible=True)
+
+
+async def _find(page: Page, control: Control) -> Locator:
+    found = _visible(page, control).first
     try:
         await found.wait_for(timeout=_FORM_TIMEOUT_MS)
     except PlaywrightTimeout:

@@ -4,17 +4,16 @@ import asyncio
 import re
 import time
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page, Request, Response
 
 from awg_env.browser.runtime import detach
-from awg_env.browser.session.gate import origin_of
+from awg_env.browser.session.dialogs import Events
+from awg_env.browser.session.gate import Guard
+from awg_env.browser.session.options import SessionOptions
 from awg_env.browser.session.tab import network_error
-from awg_env.urls import without_credentials
-
-if TYPE_CHECKING:
-    from awg_env.browser.session.session import Session
+from awg_env.urls import origin_of, without_credentials
 
 _ENDLESS_TYPES = frozenset({"eventsource", "websocket", "media", "ping", "texttrack"})
 _DECORATIVE_TYPES = frozenset({"image", "font", "other"})
@@ -22,8 +21,18 @@ _MIN_GRACE_SECONDS = 1.0
 _POLL_REPEATS = 3
 _CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{10,}")
 
+SITE_DOWN = (502, 503, 504)
+"""Not 500, with which sites also answer a request that makes no sense."""
 
-def page_of(request: Request) -> Page | None:
+_UNREACHABLE = (
+    *("connection", "empty response", "timed out", "proxy"),
+    *("unreachable", "disconnected", "name not resolved"),
+)
+_CARRIES_DATA = ("document", "fetch", "xhr")
+_CHECK_SECONDS = 30
+
+
+def _page_of(request: Request) -> Page | None:
     """None for a new tab's first request, which comes before the tab does."""
     try:
         return request.frame.page
@@ -31,16 +40,21 @@ def page_of(request: Request) -> Page | None:
         return None
 
 
-def is_page_request(request: Request) -> bool:
+def _is_page_request(request: Request) -> bool:
     """Whether the request is for the document of a whole tab."""
-    return request.is_navigation_request() and not (page_of(request) and request.frame.parent_frame)
+    return request.is_navigation_request() and not (
+        _page_of(request) and request.frame.parent_frame
+    )
 
 
 class Traffic:
     """Follows the requests begun since the current action began; earlier ones are not its doing."""
 
-    def __init__(self, context: BrowserContext, patience: float, changed: asyncio.Event) -> None:
-        """A request is waited for `patience` seconds. `changed` is set when one makes progress."""
+    def __init__(
+        self, context: BrowserContext, options: SessionOptions, changed: asyncio.Event
+    ) -> None:
+        """`changed` is set when a request makes progress. An offline context is not followed."""
+        self.has_posted = False
         self.events = 0
         """Counts starts and ends, so that a caller can tell that nothing happened in between."""
         self.unanswered: set[Request] = set()
@@ -49,17 +63,18 @@ class Traffic:
         """Those of them that are for a whole tab."""
         self.arrivals: list[float] = []
         """When each of those was answered, and each new tab appeared."""
-        self._patience, self._changed = patience, changed
-        self._grace = max(patience / 3, _MIN_GRACE_SECONDS)
+        self._patience, self._changed = options.settle_timeout, changed
+        self._grace = max(self._patience / 3, _MIN_GRACE_SECONDS)
         """For decoration, and for a body that is still streaming after its headers."""
         self._deadlines: dict[Request | None, float] = {}
         """Under None, a navigation that has been asked for and has no request yet."""
         self._repeats: Counter[int] = Counter()
         self._polls: set[int] = set()
-        context.on("request", self._started)
-        context.on("response", self._answered)
-        context.on("requestfinished", self._ended)
-        context.on("requestfailed", self._ended)
+        if not options.offline:
+            context.on("request", self._started)
+            context.on("response", self._answered)
+            context.on("requestfinished", self._ended)
+            context.on("requestfailed", self._ended)
 
     @property
     def busy_until(self) -> float:
@@ -73,7 +88,8 @@ class Traffic:
         self._repeats.clear()
         self.arrivals.clear()
 
-    def forget_polls(self) -> None:
+    def forget(self) -> None:
+        self.has_posted = False
         self._polls.clear()
 
     def follow(self, cdp: CDPSession) -> None:
@@ -88,6 +104,7 @@ class Traffic:
             self.events += 1
 
     def _started(self, request: Request) -> None:
+        self.has_posted |= request.method not in ("GET", "HEAD", "OPTIONS")
         kind = request.resource_type
         if kind in _ENDLESS_TYPES or (kind != "document" and self._is_poll(request)):
             return
@@ -96,7 +113,7 @@ class Traffic:
         else:
             self._deadlines[request] = time.time() + self._patience
             self.unanswered.add(request)
-        if is_page_request(request) and (page := page_of(request)):
+        if _is_page_request(request) and (page := _page_of(request)):
             self.arriving[request] = page
         if kind == "document":
             self._ended(None)
@@ -132,28 +149,34 @@ class Traffic:
             self._changed.set()
 
 
-SITE_DOWN = (502, 503, 504)
-"""Not 500, with which sites also answer a request that makes no sense."""
-
-_UNREACHABLE = (
-    *("connection", "empty response", "timed out", "proxy"),
-    *("unreachable", "disconnected", "name not resolved"),
-)
-_CARRIES_DATA = ("document", "fetch", "xhr")
-
-
 class Outages:
-    def __init__(self, session: "Session") -> None:
+    """Tells a site that is down from an address that the agent got wrong.
+
+    A site of the episode's own is one that the task names, or one that has served a page already.
+    When such a site stops answering, `fail` is called. Any other failure is shown to the agent.
+    """
+
+    def __init__(
+        self,
+        context: BrowserContext,
+        options: SessionOptions,
+        guard: Guard,
+        events: Events,
+        fail: Callable[[str], None],
+    ) -> None:
+        self._named = (*options.sites, *(options.allowed_origins or ()))
+        self._guard, self._events, self._fail = guard, events, fail
+        self._check: asyncio.Task[None] | None = None
+        self.forget()
+        if not options.offline:
+            context.on("response", self._answered)
+            context.on("requestfailed", self._failed)
+
+    def forget(self) -> None:
         self.statuses: dict[Page, str] = {}
         """The trouble with each tab's document, if it has any."""
-        self._session = session
-        named = (*session.options.sites, *(session.options.allowed_origins or ()))
-        self._own: dict[str | None, str] = dict.fromkeys(map(origin_of, named), "")
+        self._own: dict[str | None, str] = dict.fromkeys(map(origin_of, self._named), "")
         """For each site of the episode's own, a page that it has served."""
-        self._check: asyncio.Task[None] | None = None
-        if not session.options.offline:
-            session.context.on("response", self._answered)
-            session.context.on("requestfailed", self._failed)
 
     async def checked(self) -> None:
         """Wait until it is known whether a failed request meant that its site is down."""
@@ -166,8 +189,8 @@ class Outages:
         status = f"HTTP {response.status} {response.status_text}".strip()
         if response.status in SITE_DOWN:
             self._suspect(request, f"{without_credentials(response.url)} answered {status}.")
-        if is_page_request(request):
-            if page := page_of(request):
+        if _is_page_request(request):
+            if page := _page_of(request):
                 trouble = f"The server answered {status}." if response.status >= 400 else ""
                 self.statuses[page] = trouble
             if origin and response.status not in SITE_DOWN and not self._own.get(origin):
@@ -178,27 +201,25 @@ class Outages:
         if reason in ("aborted", "http response code failure"):
             return
         message = f"Could not load {without_credentials(request.url)}: {reason}."
-        if is_page_request(request):
-            self._session.events.problem = message
-            if page := page_of(request):
+        if _is_page_request(request):
+            self._events.problem = message
+            if page := _page_of(request):
                 self.statuses[page] = message
         if any(sign in reason for sign in _UNREACHABLE):
             self._suspect(request, message)
 
     def _suspect(self, request: Request, message: str) -> None:
         known_page = self._own.get(origin_of(request.url))
-        if known_page is not None and is_page_request(request):
-            self._session.fail(f"{message} The site is down or still starting.")
+        if known_page is not None and _is_page_request(request):
+            self._fail(f"{message} The site is down or still starting.")
         elif known_page and request.resource_type in _CARRIES_DATA and not self._check:
             # One endpoint can be broken for good on a healthy site, so a known page decides.
             self._check = detach(self._fail_if_down(known_page, message))
 
     async def _fail_if_down(self, url: str, message: str) -> None:
         try:
-            response = await self._session.context.request.get(url, max_redirects=0)
-            await response.dispose()
-            down = response.status in SITE_DOWN
+            down = (await self._guard.get(url, _CHECK_SECONDS, follow=False))[0] in SITE_DOWN
         except Error:
             down = True
         if down:
-            self._session.fail(f"{message} The site is down.")
+            self._fail(f"{message} The site is down.")

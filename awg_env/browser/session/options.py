@@ -1,6 +1,7 @@
 """How a browser context is set up."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from awg_env.errors import ConfigError
 from awg_env.files import read_json
+from awg_env.urls import origin_of, without_credentials
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class SessionOptions:
     own_proxy: bool = field(default=False, kw_only=True)
     """The proxy is the suite's own and answers every request, so `headers` may go with all."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Sent to `sites` or, if there are none, to those that the task opens."""
     storage_state: Mapping[str, Any] | str | Path | None = field(default=None, repr=False)
     allowed_origins: tuple[str, ...] | None = None
     """Where documents may come from. None allows any."""
@@ -53,16 +56,32 @@ class SessionOptions:
     renewable: bool = False
     """The next episode may have this context, wiped but for its HTTP cache.
 
-    A style sheet with a known address and number of rules is then taken to be the same.
+    It needs `allowed_origins`. A style sheet with a known address and number of rules is taken to
+    be the same. With `single_page` the page stays too, and wiping it is left to the task's `setup`.
     """
+
+    def __post_init__(self) -> None:
+        if self.proxy:
+            _proxy_settings(self.proxy)
+        for url in self.allowed_origins or ():
+            if origin_of(url) is None:
+                raise ConfigError(
+                    f"allowed_origins has {without_credentials(url)!r}. "
+                    "Write an origin such as 'https://example.com'."
+                )
+
+    def headers_for(self, url: str, sites: Iterable[str] = ()) -> dict[str, str]:
+        """`headers`, if the address is on one of the task's sites or of `sites`."""
+        own = {origin_of(site) or "" for site in (*self.sites, *sites)}
+        own |= {re.sub(r"^http://(.*):80$", r"https://\1:443", origin) for origin in own}
+        return dict(self.headers) if self.own_proxy or origin_of(url) in own else {}
 
 
 def can_renew(old: SessionOptions, new: SessionOptions) -> bool:
     """Whether a context opened with `old` can be turned into one opened with `new`."""
-    if not new.renewable:
-        return new == old
     return (
-        replace(new, headers=old.headers, storage_state=old.storage_state) == old
+        new.renewable
+        and replace(new, headers=old.headers, storage_state=old.storage_state) == old
         # Storage is wiped origin by origin, and only cookies can be put back.
         and new.allowed_origins is not None
         and not (load_storage_state(new.storage_state) or {}).get("origins")
@@ -78,8 +97,8 @@ def context_arguments(options: SessionOptions) -> dict[str, Any]:
         "locale": options.locale,
         "ignore_https_errors": options.ignore_https_errors,
         "timezone_id": options.timezone,
-        "extra_http_headers": dict(options.headers) or None,
-        "proxy": proxy_settings(options.proxy) if options.proxy else None,
+        "extra_http_headers": dict(options.headers) if options.own_proxy else None,
+        "proxy": _proxy_settings(options.proxy) if options.proxy else None,
         "storage_state": load_storage_state(options.storage_state),
         # A service worker could answer for an origin before the gate sees the request.
         "service_workers": "allow" if options.allowed_origins is None else "block",
@@ -89,7 +108,7 @@ def context_arguments(options: SessionOptions) -> dict[str, Any]:
     return arguments
 
 
-def proxy_settings(url: str) -> dict[str, str]:
+def _proxy_settings(url: str) -> dict[str, str]:
     parts = urlsplit(url if "://" in url else f"http://{url}")
     if parts.scheme not in ("http", "https", "socks5") or not parts.hostname:
         # The value is not shown, as it may hold a password.

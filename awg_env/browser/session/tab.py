@@ -1,4 +1,4 @@
-"""One tab: its frames, its navigation, and scripts that a task runs in it."""
+"""A context's tabs: their order, their navigation, and scripts that a task runs in them."""
 
 import asyncio
 import base64
@@ -8,12 +8,22 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import BrowserContext, CDPSession, Error, Page
 
 from awg_env.browser.input import devices
 from awg_env.browser.reading.frames import Frame
+from awg_env.browser.runtime import detach
+from awg_env.browser.session.dialogs import Events
+from awg_env.browser.session.options import SessionOptions
 from awg_env.errors import AwgError, EnvFault, first_line
-from awg_env.urls import without_credentials
+from awg_env.urls import origin_of, without_credentials
+
+MAX_TABS = 20
+_TABS_KEPT_WARM = 2
+_DOCUMENTS_IN_A_WARM_TAB = 100
+"""Playwright holds every request of a tab until it closes, so even a warm one is replaced."""
+
+Goto = Callable[["Tab", str], Awaitable[None]]
 
 
 class ScriptError(AwgError):
@@ -31,9 +41,9 @@ def network_error(text: str) -> str:
 
 
 class Tab:
-    def __init__(
-        self, page: Page, cdp: CDPSession, frame_id: str, settle: Callable[[], Awaitable[None]]
-    ) -> None:
+    """One tab of a `Session`."""
+
+    def __init__(self, page: Page, cdp: CDPSession, frame_id: str, goto: Goto) -> None:
         self.page = page
         """Playwright's page, for modules of this package only."""
         self.cdp = cdp
@@ -46,7 +56,7 @@ class Tab:
         self.documents = 0
         self.chooser: dict[str, Any] | None = None
         """The file chooser that the page has opened since this was last cleared."""
-        self._settle = settle
+        self._goto = goto
         cdp.on("Page.frameAttached", lambda event: self.frame_ids.add(event["frameId"]))
         cdp.on("Page.frameDetached", lambda event: self.frame_ids.discard(event["frameId"]))
         cdp.on("Page.frameNavigated", self._navigated)
@@ -76,6 +86,15 @@ class Tab:
     def url(self) -> str:
         return self.page.url
 
+    async def has_closed(self, error: BaseException) -> bool:
+        """Whether an error only means that this tab closed itself."""
+        if not isinstance(error, Error) or "closed" not in error.message:
+            return False
+        if not self.page.is_closed():
+            with suppress(Error):
+                await self.page.wait_for_event("close", timeout=1000)
+        return self.page.is_closed()
+
     async def refresh_title(self) -> None:
         """Asks the browser and not the page, which may be busy."""
         with suppress(Error):
@@ -86,8 +105,7 @@ class Tab:
 
     async def goto(self, url: str) -> None:
         """Open an address and let it settle. An HTTP error is a page like any other."""
-        await self.navigate(url)
-        await self._settle()
+        await self._goto(self, url)
 
     async def navigate(self, url: str) -> None:
         """Open an address, and return as soon as the server has answered."""
@@ -115,8 +133,9 @@ class Tab:
 
     async def clear_storage(self, origin: str) -> None:
         """This also clears `sessionStorage` in every tab, which is undocumented and so tested."""
-        kinds = "local_storage,indexeddb,cache_storage,file_systems"
-        await self.cdp.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": kinds})
+        kinds = "local_storage,indexeddb,cache_storage,file_systems,storage_buckets"
+        wanted = {"origin": origin_of(origin), "storageTypes": kinds}
+        await self.cdp.send("Storage.clearDataForOrigin", wanted)
 
     async def traverse(self, step: int) -> bool:
         """Move through the history. False if there is no page there."""
@@ -154,3 +173,111 @@ class Tab:
     async def screenshot(self) -> bytes:
         shot = await self.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
         return base64.b64decode(shot["data"])
+
+
+class Tabs:
+    """Takes in each page that a context opens. `fail` is told of a crash."""
+
+    def __init__(
+        self,
+        context: BrowserContext,
+        options: SessionOptions,
+        events: Events,
+        fail: Callable[[str], None],
+        goto: Goto,
+    ) -> None:
+        self.open: list[Tab] = []
+        self.context_id = ""
+        self.expected = 0
+        """How many tabs the current action has asked for, less those that have appeared."""
+        self.changed = asyncio.Event()
+        """Set when that number changes."""
+        self.on_new: Callable[[CDPSession], None] = lambda cdp: None
+        self._context, self._options, self._events = context, options, events
+        self._fail, self._goto = fail, goto
+        self._recent: list[Tab] = []
+        self._warm: list[Tab] = []
+        """The tabs that `wipe` keeps."""
+        self._adopting: dict[Page, asyncio.Task[Tab]] = {}
+        context.on("page", self._adopt)
+
+    @property
+    def front(self) -> Tab:
+        if not self._recent:
+            raise EnvFault("Every tab has closed.")
+        return self._recent[-1]
+
+    def activate(self, tab: Tab) -> None:
+        self._recent = [other for other in self._recent if other is not tab] + [tab]
+        if self._options.headed:
+            detach(tab.page.bring_to_front())
+
+    def has_frame(self, frame_id: str) -> bool:
+        return any(frame_id in tab.frame_ids for tab in self.open)
+
+    def expect(self, change: int) -> None:
+        self.expected = max(self.expected + change, 0)
+        self.changed.set()
+
+    async def new(self) -> Tab:
+        if spare := self._spare():
+            self.open.append(tab := spare[0])
+            self.activate(tab)
+            return tab
+        self._adopt(page := await self._context.new_page())
+        tab = await self._adopting[page]
+        if self._options.renewable and len(self._warm) < _TABS_KEPT_WARM:
+            self._warm.append(tab)
+        return tab
+
+    async def close(self, tab: Tab) -> None:
+        self._recent.remove(tab)
+        await tab.page.close()
+        self._forget(tab.page)
+
+    async def wipe(self) -> None:
+        """Leave one blank tab."""
+        kept = [tab for tab in self._warm if tab.documents < _DOCUMENTS_IN_A_WARM_TAB]
+        worn = {*self.open, *self._warm} - {*kept}
+        used = [tab for tab in kept if tab in self.open]
+        await asyncio.gather(*(tab.blank() for tab in used), *(tab.page.close() for tab in worn))
+        self.open, self._recent, self._warm = [], [], kept
+        await self.new()
+
+    def _spare(self) -> list[Tab]:
+        """Warm tabs that are blank and out of the agent's sight, and wait for `new`."""
+        return [tab for tab in self._warm if tab not in self.open]
+
+    def _adopt(self, page: Page) -> None:
+        if page not in self._adopting:
+            page.on("close", self._forget)
+            page.on("crash", lambda _: self._fail("The page crashed."))
+            page.on("download", lambda _: self.expect(-1))
+            self._adopting[page] = detach(self._attach(page))
+
+    async def _attach(self, page: Page) -> Tab:
+        try:
+            if len(self._adopting) - len(self._spare()) > MAX_TABS:
+                self._events.problem = f"No more than {MAX_TABS} tabs can be open."
+                await page.close()
+            cdp = await self._context.new_cdp_session(page)
+            target = (await cdp.send("Target.getTargetInfo"))["targetInfo"]
+            self.context_id = target["browserContextId"]
+            tab = Tab(page, cdp, target["targetId"], self._goto)
+            cdp.on("Page.windowOpen", lambda _: self.expect(+1))
+            self.on_new(cdp)
+            await tab.enable()
+            if not page.is_closed():
+                self.open.append(tab)
+                self.activate(tab)
+            return tab
+        finally:
+            self.expect(-1)
+
+    def _forget(self, page: Page) -> None:
+        self._adopting.pop(page, None)
+        if self._recent and self.front.page is page:
+            self._events.note("The tab closed itself.")
+        self.open = [tab for tab in self.open if tab.page is not page]
+        self._recent = [tab for tab in self._recent if tab.page is not page]
+        self._warm = [tab for tab in self._warm if tab.page is not page]

@@ -111,7 +111,6 @@ class _MiniWoBTask(Task):
     seed: int
     raw_reward: bool
     data_mode: str
-    reuses_session = True
 
     async def prepare(self, options: SessionOptions) -> SessionOptions:
         return replace(
@@ -124,6 +123,7 @@ class _MiniWoBTask(Task):
             page_script=_SCRIPT,
             ignored="#query",  # It is the observation's `task`.
             flag_walls=False,
+            renewable=True,
             single_page=True,
             still=True,
         )

@@ -1,5 +1,7 @@
 """Finding a browser, starting it and losing it."""
 
+import re
+
 import gymnasium as gym
 import psutil
 import pytest
@@ -51,3 +53,12 @@ def test_a_killed_browser_ends_a_step():
         assert (truncated, info["success"], info["stop_reason"]) == (True, None, "fault")
         env.reset(seed=0)
         assert env.step("click('A')")[1] == 1
+
+
+def test_our_lists_of_features_add_to_playwrights():
+    with gym.make("AutoWeb-MiniWoB-v0", task="click-test") as env:
+        env.reset(seed=0)
+        command = " ".join(psutil.Process(env.unwrapped._env._session._host._pid).cmdline())
+    for switch in "disable", "enable":
+        theirs, *_, read = re.findall(rf"--{switch}-features=(\S+)", command)
+        assert set(theirs.split(",")) <= set(read.split(","))

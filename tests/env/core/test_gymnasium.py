@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -24,7 +25,8 @@ def solve_click_test():
         return env.step("click('A')")
 
 
-@pytest.mark.parametrize("env_id", [name for name in gym.registry if name.startswith("AutoWeb-")])
+# An application has to be installed, so its own tests run the checker.
+@pytest.mark.parametrize("env_id", [n for n in gym.registry if re.match("AutoWeb-(?!App)", n)])
 def test_gymnasiums_checker_passes_without_a_warning(env_id, serve, tmp_path):
     url = serve({"/": "<button>你好</button>"})
     arguments = {
@@ -93,7 +95,7 @@ def test_rewards_and_the_end_of_an_episode():
     ("env_id", "arguments", "message"),
     [
         (MINIWOB, {"task": "click-buton"}, "Did you mean 'click-button'"),
-        (MINIWOB, {"task": []}, "task is empty"),
+        (MINIWOB, {"task": []}, "selects nothing"),
         (MINIWOB, {"max_step": 3}, "Did you mean 'max_steps'"),
         (MINIWOB, {"max_steps": 0}, "max_steps"),
         (MINIWOB, {"action_set": "all"}, "'extended' or 'full'"),
@@ -154,17 +156,21 @@ def test_cookies_and_storage_cross_neither_environments_nor_episodes(serve):
     envs.close()
 
 
-def test_a_vector_keeps_an_unscored_episode_apart_from_a_failed_one(serve):
+@pytest.mark.parametrize("mode", [None, "sync", "async"])
+def test_a_vector_keeps_an_unscored_episode_apart_from_a_failed_one(serve, mode):
     def verdict(outcome):
         return {"yes": True, "no": False}.get(outcome.answer)
 
-    envs = gym.make_vec("AutoWeb-Site-v0", num_envs=3, url=serve({"/": "Hi"}), success=verdict)
+    envs = gym.make_vec("AutoWeb-Site-v0", 3, mode, url=serve({"/": "Hi"}), success=verdict)
     envs.reset()
-    infos = envs.step(["finish('yes')", "finish('maybe')", "finish('no')"])[4]
+    *_, terminated, truncated, infos = envs.step(["finish('yes')", "finish('hm')", "finish('no')"])
     envs.close()
-    assert list(infos["success"]) == [True, None, False]
-    assert list(infos["scored"]) == [True, False, True]
-    assert infos["timings"]["score"].min() > 0
+    assert list(terminated) == list(~truncated) == list(infos["scored"]) == [True, False, True]
+    if mode:
+        assert list(infos["success"][infos["_success"]]) == [True, False]
+    else:
+        assert list(infos["success"]) == [True, None, False]
+        assert infos["timings"]["score"].min() > 0
 
 
 def test_timings_are_plain_numbers_that_do_not_set_two_replays_apart():

@@ -163,3 +163,24 @@ def test_a_long_chain_of_zero_delay_timers_is_no_poll(visit):
     for times in 1, 2, 3:
         page.click("Go")
         assert page.html.count("Done") == times
+
+
+MESSAGES = """<style>@keyframes flash {0%, 100% {opacity: 0} 20%, 80% {opacity: 1}}</style>
+    <button onclick="a.innerText = 'Card declined'; setTimeout(() => a.innerText = '', 1000)">A</button>
+    <button onclick="b.style.opacity = 1; setTimeout(() => b.style.opacity = 0, 500)">B</button>
+    <button onclick="c.style.animation = 'flash .9s'">C</button>
+    <button onclick="setTimeout(() => d.remove(), 400)">D</button>
+    <p id=a></p><p id=b style="opacity:0;transition:opacity .2s">Saved</p>
+    <p id=c style=opacity:0>Sent</p><p id=d>Old news"""
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"skip_animations": True}, {"virtual_clock": True}], ids=str
+)
+def test_a_message_that_has_gone_again_is_noted(serve, options):
+    with WebEnv(AsyncEnv(one_page_suite(serve({"/": MESSAGES}), **options))) as env:
+        env.reset(seed=0)
+        for name, message in {"A": "Card declined", "B": "Saved", "C": "Sent"}.items():
+            history = env.step(f"click('{name}')")[0]["history"]
+            assert history.endswith(f'#Note: The page briefly showed "{message}"')
+        assert env.step("click('D')")[0]["history"].count("#Note") == 3

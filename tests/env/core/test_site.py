@@ -7,6 +7,8 @@ import pytest
 from support.web import Reply
 
 from awg_env import MissingDependencyError
+from awg_env.browser import SessionOptions, run
+from awg_env.browser.session.login import LoginForm, LoginRefused, log_in
 
 
 @pytest.mark.parametrize(
@@ -27,7 +29,9 @@ def test_the_success_check(visit, check, success):
     page = visit("<button onclick=did(1)>Go</button>", success=check)
     page.click("Go")
     page.do("finish('42')")
-    assert page.terminated and (page.info["success"], page.reward) == (success, bool(success))
+    assert (page.info["success"], page.reward) == (success, bool(success))
+    check_failed = check is not None and success is None
+    assert (page.terminated, page.truncated) == (not check_failed, check_failed)
 
 
 def test_a_persons_reply_enters_the_history_however_long_it_takes(visit):
@@ -50,6 +54,21 @@ def test_a_login_is_saved_and_loaded(visit, tmp_path):
     page.env.unwrapped.storage_state(path := tmp_path / "state.json")
     assert path.stat().st_mode & 0o077 == 0
     assert visit(account, storage_state=path).html == "<p| user=ann>"
+
+
+def test_a_form_is_logged_in_to_by_its_path_alone(serve):
+    form = "<input name=q><form method=post><input name=u><input type=password name=p><button>Go"
+
+    def login(request):
+        if request.body == b"u=ann&p=right":
+            return Reply(status=302, headers={"Set-Cookie": "user=ann", "Location": "/"})
+        return f"{form}</button></form><p class=error>{'Wrong' if request.body else ''}"
+
+    url = serve({"/login": login, "/": "Welcome"})
+    state = run(log_in(url, LoginForm("/login"), "ann", "right", SessionOptions()))
+    assert [cookie["value"] for cookie in state["cookies"]] == ["ann"]
+    with pytest.raises(LoginRefused, match='It said: "Wrong"'):
+        run(log_in(url, LoginForm("/login"), "ann", "wrong", SessionOptions()))
 
 
 def test_viewport_locale_headers_and_proxy(serve):

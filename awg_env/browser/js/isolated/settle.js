@@ -28,6 +28,14 @@ const isBriefAnimation = (animation, since) =>
   animation.effect?.getComputedTiming().endTime <= MAX_ANIMATION &&
   (animation.startTime === null || performance.timeOrigin + animation.startTime >= since - 50);
 
+// An animation can show a message and hide it again, with no timer.
+const glimpsed = new WeakSet();
+function glimpseBefore(animations) {
+  const fresh = animations.filter((each) => each instanceof CSSAnimation && !glimpsed.has(each));
+  fresh.forEach((each) => glimpsed.add(each));
+  if (fresh.length) ask("glimpse", Math.max(...fresh.map((each) => each.effect.getComputedTiming().endTime)));
+}
+
 // Neither an observer nor `getAnimations` sees into a shadow tree from outside.
 function treesIn(root, trees = []) {
   trees.push(root);
@@ -61,11 +69,13 @@ async function quiet(since, budget, hurry) {
       const drawn = nextFrame();
       if (grew) for (const tree of (trees = treesIn(document))) observer.observe(tree, everything);
       changed = grew = false;
+      if (frame === 1 || lastCause === frame - 1) glimpseBefore(trees.flatMap(briefIn));
       // The page hears of their end in this very frame.
       if (hurry) trees.flatMap(briefIn).forEach((each) => each.playbackRate && each.finish());
       await drawn;
       if (!changed && !wasBusy && !(await tasksDone())) changed = true;
-      const busy = frame < TIMERS_BUDGET && (ask("timers", since) > 0 || trees.some(isAnimated));
+      const waits = ask("timers", since) > 0 || ask("clipboardReads") > 0;
+      const busy = frame < TIMERS_BUDGET && (waits || trees.some(isAnimated));
       if (busy) lastCause = frame;
       else if (!wasBusy && (!changed || frame - lastCause > CHANGES_BUDGET)) return true;
       wasBusy = busy;
@@ -79,6 +89,7 @@ async function quiet(since, budget, hurry) {
 const settle = async (since, budget, hurry) => ({
   quiet: await quiet(since, budget, hurry),
   downloads: ask("downloads") ?? 0,
+  messages: ask("messages", since) ?? [],
 });
 
 const imagesLoaded = () =>
@@ -86,10 +97,10 @@ const imagesLoaded = () =>
 
 // Says whether any timer ran, and whether something else now lies under the pointer. Where nobody
 // watches the network, images are waited for here, since they move the layout.
-async function advanceClock(duration, pointer, awaitImages) {
+async function advanceClock(duration, pointer, awaitImages, since) {
   if (awaitImages) await imagesLoaded();
   const before = elementAt(pointer);
   const ran = ask("advance", duration) > 0;
   if (awaitImages) await imagesLoaded();
-  return { ran, moved: elementAt(pointer) !== before };
+  return { ran, moved: elementAt(pointer) !== before, messages: ask("messages", since) ?? [] };
 }

@@ -11,7 +11,7 @@ let lastTimer = 0;
 function schedule(callback, delay, args, repeats) {
   const wait = Math.max(Number(delay) || 0, 1);
   const run = typeof callback === "function" ? callback : new Function(callback);
-  timers.set(++lastTimer, { run, args, due: now + wait, period: repeats ? Math.max(wait, 4) : 0 });
+  timers.set(++lastTimer, { run, args, wait, due: now + wait, period: repeats ? Math.max(wait, 4) : 0 });
   return lastTimer;
 }
 
@@ -44,6 +44,7 @@ function advance(duration) {
     now = Math.max(now, timer.due);
     if (timer.period) timer.due += timer.period;
     else timers.delete(id);
+    glimpse(timer.wait);
     try {
       apply(timer.run, window, timer.args);
     } catch (error) {

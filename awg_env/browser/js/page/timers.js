@@ -45,7 +45,14 @@ function extendChain(kind, native, self, args) {
 window.setTimeout = new Proxy(window.setTimeout, {
   apply(native, self, args) {
     const callback = args[0];
-    if (typeof callback !== "function" || args[1] > MAX_DELAY) return apply(native, self, args);
+    if (typeof callback !== "function") return apply(native, self, args);
+    if (args[1] > MAX_DELAY) {
+      args[0] = function () {
+        glimpse(args[1]);
+        return apply(callback, this, arguments);
+      };
+      return apply(native, self, args);
+    }
     if (!(args[1] > CHAIN_DELAY)) return extendChain("timer", native, self, args);
     const key = `${args[1]} ${slice(sourceOf(callback), 0, 300)}`;
     if (streaks.size > MAX_CALLBACKS_KNOWN) streaks.clear();
@@ -55,6 +62,7 @@ window.setTimeout = new Proxy(window.setTimeout, {
     const scheduledAt = wallClock();
     args[0] = function () {
       startedAt.delete(id);
+      glimpse(args[1]);
       // Timers that were set together, such as one for each row, are not a chain.
       if (streak.inputs !== inputs) streak.length = 1;
       else if (scheduledAt >= streak.firedAt) streak.length++;
