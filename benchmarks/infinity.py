@@ -23,7 +23,7 @@ from awg_env.browser import SessionOptions
 from awg_env.tasks import TaskRequest
 from awg_env.tasks.infinity import InfinitySuite, release
 from awg_env.tasks.infinity.checking import run_checker
-from awg_env.tasks.infinity.checkout import TaskSpec
+from awg_env.tasks.infinity.checkout import CheckedTask
 from awg_env.tasks.infinity.task import InfinityTask
 
 
@@ -42,7 +42,7 @@ class Moment:
     state: bytes
 
 
-async def play(env: AsyncEnv, task: TaskSpec, seed: int, steps: int) -> list[Moment]:
+async def play(env: AsyncEnv, task: CheckedTask, seed: int, steps: int) -> list[Moment]:
     """The same pages lead to the same actions, whatever the task and the seed."""
     assert isinstance(env.suite, WatchedSuite)
     chance = random.Random(0)
@@ -60,7 +60,7 @@ async def play(env: AsyncEnv, task: TaskSpec, seed: int, steps: int) -> list[Mom
     return moments
 
 
-async def browser_setup(spec: TaskSpec) -> SessionOptions:
+async def browser_setup(spec: CheckedTask) -> SessionOptions:
     """All that a task tells the browser, but for its episode's key."""
     task = InfinityTask(spec)
     options = await task.prepare(SessionOptions())
@@ -68,7 +68,7 @@ async def browser_setup(spec: TaskSpec) -> SessionOptions:
     return replace(options, headers={})
 
 
-async def audit(env: AsyncEnv, tasks: Sequence[TaskSpec], steps: int, every: bool) -> list[str]:
+async def audit(env: AsyncEnv, tasks: Sequence[CheckedTask], steps: int, every: bool) -> list[str]:
     """Print one application's line, and return its problems."""
     name, problems = tasks[0].app.name, []
     moments = await play(env, tasks[0], 0, steps)

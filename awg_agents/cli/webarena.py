@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import sys
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from awg_agents.cli.options import judge_setting
+from awg_agents.support import concurrency
+from awg_agents.support.terminal import say
+from awg_env.errors import ConfigError
 
 if TYPE_CHECKING:
     from awg_env.tasks.webarena import WebArenaSuite
@@ -61,10 +65,6 @@ def restore(
     ] = None,
 ) -> None:
     """Bring every deployment back to its first state."""
-    import asyncio
-
-    from awg_agents.support import concurrency
-    from awg_env.errors import ConfigError
     from awg_env.tasks.webarena.catalog import load_classic
     from awg_env.tasks.webarena.deployments import READ_ONLY, how_to_configure, load_deployments
 
@@ -92,10 +92,6 @@ def check_webarena(
     judge_base_url: Annotated[str | None, typer.Option(help="An openai: judge's server.")] = None,
 ) -> None:
     """Check each WebArena site and its login, the reset service and the judge."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     from awg_env import browser
     from awg_env.tasks.webarena import WebArenaSuite, health
     from awg_env.tasks.webarena.deployments import how_to_configure
@@ -110,17 +106,13 @@ def check_webarena(
     checks = health.examine(suite.deployments, suite.judge, needs, browser.SessionOptions())
     findings = browser.run(checks)
     unset = suite.deployments[0].missing(suite.catalog.site_names)
-    table = Table.grid(padding=(0, 2))
-    table.add_column(no_wrap=True)
-    table.add_column(no_wrap=True)
-    table.add_column(overflow="fold")
-    for subject, found in findings.items():
-        mark = Text("ok", "green") if isinstance(found, str) else Text("FAILED", "red")
-        table.add_row(mark, subject, Text(_one_line(str(found))[:500]))
+    rows = [("ok" if isinstance(it, str) else "FAILED", name, it) for name, it in findings.items()]
     for name in unset:
         count = sum(name in suite.missing(task_id) for task_id in suite.task_ids)
-        table.add_row(Text("not set", "yellow"), name.upper(), f"needed by {count} tasks")
-    Console().print(table)
+        rows.append(("not set", name.upper(), f"needed by {count} tasks"))
+    for mark, name, found in rows:
+        style = {"FAILED": "red", "not set": "yellow"}.get(mark)
+        say(f"{mark:<7}  {name:<16}  {_one_line(str(found))[:500]}", style=style)
     print(_census(suite))
     if unset:
         print(f"\n{how_to_configure(unset)}")

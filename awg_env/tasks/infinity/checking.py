@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from awg_env.tasks.base import Score
-from awg_env.tasks.infinity.checkout import TaskSpec
+from awg_env.tasks.infinity.checkout import CheckedTask
 from awg_env.tasks.infinity.server import Store
 from awg_env.threads import on_daemon_thread
 
@@ -20,13 +20,13 @@ CHECKER_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
-class Verdict:
+class CheckerResult:
     outcome: Literal["passed", "failed", "raised", "broke"]
     """`raised` is an error in the checker's own code. `broke` is any other lack of an answer."""
     message: str
 
 
-class _Worker:
+class _CheckerProcess:
     """Starting Python costs many times what a checker does, so a worker is used again."""
 
     def __init__(self) -> None:
@@ -40,30 +40,30 @@ class _Worker:
             start_new_session=True,  # Ctrl-C is for the parent to handle.
         )
 
-    def ask(self, source: str, url: str) -> Verdict:
+    def ask(self, source: str, url: str) -> CheckerResult:
         assert self.process.stdin and self.process.stdout
         with suppress(OSError, ValueError):
             self.process.stdin.write(json.dumps({"source": source, "url": url}).encode() + b"\n")
             self.process.stdin.flush()
-            return Verdict(**json.loads(self.process.stdout.readline()))
-        return Verdict("broke", "Its process ended.")
+            return CheckerResult(**json.loads(self.process.stdout.readline()))
+        return CheckerResult("broke", "Its process ended.")
 
     def stop(self) -> None:
         with suppress(OSError), self.process:
             self.process.kill()
 
 
-_idle: defaultdict[int, list[_Worker]] = defaultdict(list)
+_idle: defaultdict[int, list[_CheckerProcess]] = defaultdict(list)
 """By process id, since a forked child must not write to its parent's workers."""
 
 
-def _take_worker() -> _Worker:
+def _take_worker() -> _CheckerProcess:
     idle = _idle[os.getpid()]
     while idle:
         if (worker := idle.pop()).process.poll() is None:
             return worker
         worker.stop()
-    return _Worker()
+    return _CheckerProcess()
 
 
 def stop_idle_workers() -> None:
@@ -72,10 +72,10 @@ def stop_idle_workers() -> None:
         idle.pop().stop()
 
 
-async def run_checker(task: TaskSpec, state: bytes) -> Verdict:
+async def run_checker(task: CheckedTask, state: bytes) -> CheckerResult:
     """What the task's checker says about one state of its application."""
     worker = _take_worker()
-    verdict = Verdict("broke", f"It did not finish within {CHECKER_SECONDS:g} s.")
+    verdict = CheckerResult("broke", f"It did not finish within {CHECKER_SECONDS:g} s.")
     try:
         with closing(Store(task.app, state)) as store, suppress(TimeoutError):
             asking = on_daemon_thread(worker.ask, task.checker, store.checker_url)
@@ -88,7 +88,7 @@ async def run_checker(task: TaskSpec, state: bytes) -> Verdict:
     return verdict
 
 
-async def judge(task: TaskSpec, first: bytes, last: bytes) -> Score:
+async def judge(task: CheckedTask, first: bytes, last: bytes) -> Score:
     """Score an episode that began in the state `first` and ended in `last`.
 
     A checker that can judge the first state and raises on the last was tripped by what the agent

@@ -40,10 +40,6 @@ class _ListedTask(BaseModel):
     verify: str
 
 
-class _TaskList(RootModel[list[_ListedTask]]):
-    pass
-
-
 @dataclass(frozen=True, eq=False)
 class Application:
     name: str
@@ -56,7 +52,7 @@ class Application:
 
 
 @dataclass(frozen=True)
-class TaskSpec:
+class CheckedTask:
     id: str
     app: Application
     difficulty: Difficulty
@@ -67,7 +63,7 @@ class TaskSpec:
 
 @dataclass(frozen=True)
 class Checkout:
-    tasks: Mapping[str, TaskSpec]
+    tasks: Mapping[str, CheckedTask]
     digest: str
     """The SHA-256 of every page, task and checker, whatever their line endings."""
 
@@ -105,19 +101,19 @@ def _stamps(folders: tuple[Path, ...]) -> frozenset[tuple[Path, int, int]]:
 @lru_cache(maxsize=1)
 def _read(folders: tuple[Path, ...], stamps: object) -> Checkout:
     """A process's environments share one copy, until a file changes and with it `stamps`."""
-    tasks: dict[str, TaskSpec] = {}
+    tasks: dict[str, CheckedTask] = {}
     parts: list[bytes] = []
     for folder in folders:
         app = _read_application(folder)
         for name, content in sorted(app.pages.items()):
             parts += (f"{app.name}/{name}".encode(), content)
         listing = folder / _TASK_LIST
-        for listed in validate(_TaskList, read_json(listing), listing).root:
+        for listed in validate(RootModel[list[_ListedTask]], read_json(listing), listing).root:
             if (task_id := f"{app.name}/{listed.id}") in tasks:
                 raise ConfigError(f"{listing} has the id {listed.id!r} twice. Keep one.")
             if not (path := folder / listed.verify).resolve().is_relative_to(folder.resolve()):
                 raise ConfigError(f"{listing}: the checker of {listed.id} is outside {folder}.")
-            task = TaskSpec(task_id, app, listed.difficulty, listed.instruction, read_text(path))
+            task = CheckedTask(task_id, app, listed.difficulty, listed.instruction, read_text(path))
             tasks[task_id] = task
             parts += map(str.encode, (task.id, task.difficulty, task.instruction, task.checker))
     digest = hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts))

@@ -9,7 +9,7 @@ from awg_env.browser import Session, SessionOptions
 from awg_env.errors import ConfigError, EnvFault
 from awg_env.tasks.base import Ending, Feedback, Score, Task
 from awg_env.tasks.infinity.checking import judge
-from awg_env.tasks.infinity.checkout import TaskSpec
+from awg_env.tasks.infinity.checkout import CheckedTask
 from awg_env.tasks.infinity.server import KEY_HEADER, Store, proxy_url
 
 _SCRIPT = resources.files(__package__).joinpath("page.js").read_text(encoding="utf-8")
@@ -21,7 +21,7 @@ _CLOCK_STEP = 2.5
 class InfinityTask(Task):
     """The browser learns only the application, so all of its tasks and seeds start alike."""
 
-    def __init__(self, spec: TaskSpec) -> None:
+    def __init__(self, spec: CheckedTask) -> None:
         self.spec = spec
         self.first_state = b""
         self._store: Store | None = None

@@ -1,21 +1,32 @@
-"""Running a task's checks, with the five helper functions that they may call."""
+"""A task's checks, with the five helper functions that they may call.
+
+The oddities are the official harness's. They stay, so that scores compare with published ones.
+"""
 
 import asyncio
 import html
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote, urljoin, urlparse
+from urllib.parse import parse_qs, quote, urljoin, urlparse
 
 from awg_env.browser import ScriptError, SessionOptions, Tab
 from awg_env.errors import EnvFault
 from awg_env.tasks.base import Score
 from awg_env.tasks.sites import loaded, request, require_up, site_of
-from awg_env.tasks.webarena import matching
 from awg_env.tasks.webarena.deployments import shop_api_credentials
 from awg_env.tasks.webarena.judge import AnswerTooLong, Judge, JudgeError, Question
-from awg_env.tasks.webarena.spec import LAST, LAST_URL, NOT_ACHIEVABLE, Target, TaskSpec, parse_call
+from awg_env.tasks.webarena.spec import (
+    LAST,
+    LAST_URL,
+    NOT_ACHIEVABLE,
+    OR,
+    Target,
+    TaskSpec,
+    parse_call,
+)
 
 _LOAD_SECONDS = 30.0
 _NEWEST_ORDER = {
@@ -29,6 +40,66 @@ _MEMBER_ROLE = """document.querySelectorAll("td.col-max-role span")[
 """A locator, as a task file would write it, for a row of GitLab's table of members."""
 
 
+def clean(text: str) -> str:
+    """Trim, drop one pair of outer quotes and lowercase. A second pass can change the result."""
+    text = text.strip()
+    if text and text[0] == text[-1] and text[0] in "'\"":
+        text = text[1:-1]
+    return text.lower()
+
+
+def answer_equals(answer: str, reference: str) -> bool:
+    return clean(clean(answer)) == clean(reference)
+
+
+def answer_includes(answer: str, references: Sequence[str]) -> bool:
+    """Whether every reference is in the answer. A lone character must be a whole token."""
+    text = clean(clean(answer))
+    wanted = [clean(reference) for reference in references]
+    if len(wanted) == 1 and len(wanted[0]) == 1:
+        return wanted[0] in tokens(text)
+    return all(item in text for item in wanted)
+
+
+def tokens(text: str) -> list[str]:
+    """NLTK's `word_tokenize`, with a sentence splitter that needs no downloaded data."""
+    from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
+
+    words = NLTKWordTokenizer()
+    sentences = PunktSentenceTokenizer().tokenize(text)
+    return [token for sentence in sentences for token in words.tokenize(sentence)]
+
+
+def content_equals(content: str, reference: str) -> bool:
+    return clean(content) == clean(reference)
+
+
+def content_includes(content: str, references: Sequence[str]) -> bool:
+    """Whether, for every reference, one of its alternatives is in the content."""
+    text = clean(content)
+    return all(any(clean(option) in text for option in item.split(OR)) for item in references)
+
+
+def url_matches(url: str, reference: str) -> bool:
+    """Whether the URL holds a reference's host and path, and a value for each pooled query key."""
+    place, query = _split(url)
+    places = []
+    pooled: dict[str, set[str]] = defaultdict(set)
+    for option in reference.split(OR):
+        option_place, option_query = _split(option)
+        places.append(option_place)
+        for key, values in option_query.items():
+            pooled[key].update(values)
+    return any(wanted in place for wanted in places) and all(
+        values.intersection(query.get(key, ())) for key, values in pooled.items()
+    )
+
+
+def _split(url: str) -> tuple[str, dict[str, list[str]]]:
+    parts = urlparse(url.rstrip("/"))
+    return parts.netloc + parts.path, parse_qs(parts.query)
+
+
 @dataclass
 class Findings:
     """The first check that failed, if any, and the comparisons that only a judge can make."""
@@ -40,15 +111,15 @@ class Findings:
 def check_answer(spec: TaskSpec, answer: str) -> Findings:
     references = spec.eval.reference_answers
     exact, included = references.exact_match, references.must_include
-    if exact is not None and not matching.answer_equals(answer, exact):
+    if exact is not None and not answer_equals(answer, exact):
         return Findings("string_match: exact_match failed")
-    if included and not matching.answer_includes(answer, included):
+    if included and not answer_includes(answer, included):
         return Findings("string_match: must_include failed")
-    cleaned = matching.clean(answer)
+    cleaned = clean(answer)
     if references.fuzzy_match != NOT_ACHIEVABLE:
         items = references.fuzzy_match or []
         return Findings(questions=[Question(spec.intent, item, cleaned) for item in items])
-    if matching.answer_equals(answer, NOT_ACHIEVABLE):
+    if answer_equals(answer, NOT_ACHIEVABLE):
         return Findings()
     question = Question(spec.intent, spec.eval.string_note, cleaned, impossible=True)
     return Findings(questions=[question])
@@ -72,7 +143,7 @@ class Scorer:
                 # In a thread, because the first use of the tokeniser imports NLTK.
                 findings = await asyncio.to_thread(check_answer, spec, answer)
             elif kind == "url_match":
-                matches = matching.url_matches(self.tab.url, spec.eval.reference_url)
+                matches = url_matches(self.tab.url, spec.eval.reference_url)
                 findings = Findings("" if matches else "url_match failed")
             else:
                 findings = await self._check_pages(spec)
@@ -112,10 +183,10 @@ class Scorer:
             content, wanted = html.unescape(await self._locate(target)), target.required_contents
             # As upstream, only the first kind of reference that is present counts.
             if wanted.exact_match is not None:
-                if not matching.content_equals(content, wanted.exact_match):
+                if not content_equals(content, wanted.exact_match):
                     return Findings(f"{where}: exact_match failed on {content[:80]!r}")
             elif wanted.must_include:
-                if not matching.content_includes(content, wanted.must_include):
+                if not content_includes(content, wanted.must_include):
                     return Findings(f"{where}: must_include failed on {content[:80]!r}")
             else:
                 questions += [Question(spec.intent, i, content) for i in wanted.fuzzy_match or []]

@@ -2,7 +2,7 @@ import pytest
 
 from awg_env.actions import parse_action
 from awg_env.tasks.base import Attempt, Ending
-from awg_env.tasks.webarena import matching, task
+from awg_env.tasks.webarena import scoring, task
 from awg_env.tasks.webarena.scoring import post_url
 
 
@@ -19,7 +19,7 @@ from awg_env.tasks.webarena.scoring import post_url
     ],
 )
 def test_the_answer_is_cleaned_twice_and_the_reference_once(answer, reference, passes):
-    assert matching.answer_equals(answer, reference) is passes
+    assert scoring.answer_equals(answer, reference) is passes
 
 
 @pytest.mark.parametrize(
@@ -42,15 +42,15 @@ def test_the_answer_is_cleaned_twice_and_the_reference_once(answer, reference, p
     ],
 )
 def test_must_include_keeps_the_official_quirks(answer, references, passes):
-    assert matching.answer_includes(answer, references) is passes
+    assert scoring.answer_includes(answer, references) is passes
 
 
 def test_page_content_is_cleaned_once_and_has_alternatives_but_no_tokens():
-    assert matching.content_equals("'Yes'", "yes")
-    assert not matching.content_equals("\"'Yes'\"", "yes")
-    assert matching.content_includes("10 apples", ["0"])
-    assert matching.content_includes("3 apples", ["65 |OR| 3", "Apples"])
-    assert not matching.content_includes("3 pears", ["65 |OR| 3", "Apples"])
+    assert scoring.content_equals("'Yes'", "yes")
+    assert not scoring.content_equals("\"'Yes'\"", "yes")
+    assert scoring.content_includes("10 apples", ["0"])
+    assert scoring.content_includes("3 apples", ["65 |OR| 3", "Apples"])
+    assert not scoring.content_includes("3 pears", ["65 |OR| 3", "Apples"])
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_page_content_is_cleaned_once_and_has_alternatives_but_no_tokens():
     ],
 )
 def test_url_match(url, reference, passes):
-    assert matching.url_matches(url, reference) is passes
+    assert scoring.url_matches(url, reference) is passes
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from awg_env import browser
 from awg_env.tasks.webarena import catalog, scoring
 from awg_env.tasks.webarena.deployments import OFFICIAL
-from awg_env.tasks.webarena.matching import url_matches
+from awg_env.tasks.webarena.scoring import url_matches
 from awg_env.tasks.webarena.spec import OR, parse_call
 
 URLS = {name: site.example_url.replace("HOST", "localhost") for name, site in OFFICIAL.items()}
