@@ -1,6 +1,7 @@
 """Any suite as an `environment_factory` for TRL's own `GRPOTrainer`."""
 
 import asyncio
+import functools
 import inspect
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import MISSING, fields
@@ -69,6 +70,22 @@ class EnvironmentFactory:
             for seed in range(first_seed, first_seed + per_task)
             for task_id in self._suite.task_ids
         ]
+
+    @staticmethod
+    def if_scored(reward: Callable[..., Any]) -> Callable[..., Any]:
+        """A reward function of your own, made to give None too where an episode is unscored.
+
+        TRL would otherwise add it to a 0, as if the task had failed.
+        """
+
+        @functools.wraps(reward)
+        async def paid(**arguments: Any) -> list[Any]:
+            values = reward(**arguments)
+            values = await values if inspect.isawaitable(values) else values
+            pairs = zip(values, arguments["environments"], strict=True)
+            return [None if await env.get_reward() is None else value for value, env in pairs]
+
+        return paid
 
     def close(self) -> None:
         """Close every environment that was made."""

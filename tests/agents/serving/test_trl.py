@@ -54,6 +54,9 @@ def test_rewards_add_up_and_an_unscored_episode_has_none():
             assert f"Task: Answer {SEED}." in env.reset(**row)
             rewards.append(asyncio.run(play(env, **answer)))
         assert rewards == [1.5, 0.5, None]
+        (other := factory()).reset(**plain)
+        own = factory.if_scored(lambda **arguments: [0.1, 0.2])
+        assert asyncio.run(own(environments=[env, other])) == [None, 0.2]
         with pytest.raises(ConfigError, match="belongs to evaluation"):
             env.reset(task="plain", seed=0)
         with pytest.raises(ConfigError, match="is a test task"):
