@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import hmac
+import secrets
 from collections.abc import Awaitable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
+from openenv.core.containers.runtime import LocalDockerProvider
 from openenv.core.env_server import interfaces, mcp_types, types
 from openenv.core.env_server.http_server import HTTPEnvServer
 from pydantic import Field
@@ -216,6 +218,18 @@ class Guard:
         if int(headers.get("content-length", 0)) > wire.MAX_MESSAGE_BYTES:
             return 413, f"A request may have {wire.MAX_MESSAGE_BYTES:,} bytes at most."
         return None
+
+
+class DockerProvider(LocalDockerProvider):
+    """For OpenEnv's `from_docker_image`, whose client can be given nothing but an address."""
+
+    def start_container(
+        self, image: str, port: int | None = None, env_vars: Any = None, **options: Any
+    ) -> str:
+        """Start the image with a new token, and give an address that holds it."""
+        variables = {**(env_vars or {}), wire.TOKEN_VARIABLE: (token := secrets.token_hex(16))}
+        url: str = super().start_container(image, port, variables, **options)
+        return url.replace("://", f"://awg:{token}@", 1)
 
 
 async def _observation(work: Awaitable[wire.Frame]) -> WebObservation:

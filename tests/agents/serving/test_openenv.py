@@ -3,7 +3,10 @@
 import asyncio
 import base64
 import json
+import os
+import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import httpx
 import pytest
@@ -16,6 +19,7 @@ from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.rollout.serving import Listening
 from awg_agents.rollout.serving import serve as serving
 from awg_env import ConfigError
+from awg_env.serving.protocol import DockerProvider
 
 
 @pytest.fixture(scope="module")
@@ -240,6 +244,36 @@ def test_any_address_but_loopback_needs_a_token(host):
     """`Listening` only checks its values: nothing is bound or looked up."""
     with pytest.raises(ConfigError, match="needs a token"):
         Listening(host)
+
+
+DOCKER = f"""#!/bin/sh
+# Takes the arguments of OpenEnv's provider, and runs the image's entry point on loopback.
+case $1 in
+  run) export "$8"
+       {sys.executable} -m awg_agents.cli serve {SERVED} --port "${{6%:*}}" >/dev/null 2>&1 &
+       echo $! ;;
+  stop) kill "$2" ;;
+esac
+"""
+
+
+def test_an_image_gets_a_token_that_only_its_client_has(tmp_path, monkeypatch):
+    (tmp_path / "docker").write_text(DOCKER)
+    (tmp_path / "docker").chmod(0o700)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.chdir(Path(__file__).parents[2])
+
+    class Patient(DockerProvider):
+        def wait_for_ready(self, base_url, timeout_s=None):
+            self.url = httpx.URL(base_url)
+            super().wait_for_ready(base_url, 120)
+
+    provider = Patient()
+    with GenericEnvClient.from_docker_image("awg-gym", provider=provider).sync() as client:
+        assert client.reset(seed=1, task="plain").observation["task"] == "Answer 1."
+        for password, status in ((provider.url.password, 200), ("wrong", 401)):
+            url = provider.url.copy_with(username="awg", password=password, path="/schema")
+            assert httpx.get(url).status_code == status
 
 
 def test_a_token_is_long_and_never_printed():
