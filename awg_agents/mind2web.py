@@ -4,29 +4,27 @@ A recorded page is far too large for a prompt, so each step offers a limited num
 elements, and the pruner keeps those and their surroundings.
 """
 
-from __future__ import annotations
-
+import pickle
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from lxml import etree
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from awg_agents.support.json_stream import iter_records
 from awg_env.actions import Action, Click, Select, TypeString
-from awg_env.errors import ConfigError
+from awg_env.errors import ConfigError, first_line
 from awg_env.files import validate
-from awg_env.observation.fields import Observation, format_position, format_tabs
+from awg_env.observation.fields import BLANK_OBSERVATION
 from awg_env.observation.history import Entry, format_history, in_brief
 from awg_env.page import Node, element_id, fit, from_html, parse, prune
 from awg_env.page.tree import page_node
-
-__all__ = ["Step", "Task", "convert_task", "read_tasks"]
 
 DEFAULT_CANDIDATES = 50
 MAX_CANDIDATES = 10_000
@@ -51,7 +49,7 @@ class Candidate(_Record):
     rank: int | None = None
 
 
-class Operation(_Record):
+class RecordedOperation(_Record):
     op: Annotated[Literal["CLICK", "TYPE", "SELECT"], BeforeValidator(lambda op: str(op).upper())]
     value: str | None = None
 
@@ -59,12 +57,12 @@ class Operation(_Record):
 class RecordedAction(_Record):
     action_uid: str = ""
     cleaned_html: str
-    operation: Operation
+    operation: RecordedOperation
     pos_candidates: list[Candidate]
     neg_candidates: list[Candidate]
 
 
-class Task(_Record):
+class RecordedTask(_Record):
     """One task of a shard, without the fields that we do not use."""
 
     annotation_id: str
@@ -72,17 +70,13 @@ class Task(_Record):
     actions: list[RecordedAction]
     action_reprs: list[str] = []
     website: str = ""
-    domain: str = ""
 
 
 @dataclass(frozen=True)
-class Step:
+class ConvertedStep:
     """One recorded step."""
 
-    task_id: str
-    index: int
-    website: str
-    observation: Observation
+    observation: dict[str, str]
     gold: tuple[Action, ...]
     """Each right action. Empty if the page offers no right element."""
     operation: Action
@@ -91,18 +85,18 @@ class Step:
     """Whether ranks chose the candidates. If not, a right one was put among them."""
 
 
-def read_tasks(path: Path) -> Iterator[Task]:
+def read_tasks(path: Path) -> Iterator[RecordedTask]:
     """Yield the tasks of a shard (a JSON array, or JSON Lines), one in memory at a time."""
     for number, record in enumerate(iter_records(path), 1):
-        yield validate(Task, record, f"{path}, task {number}")
+        yield validate(RecordedTask, record, f"{path}, task {number}")
 
 
 def convert_task(
-    task: Task,
+    task: RecordedTask,
     *,
     candidates: int = DEFAULT_CANDIDATES,
     max_html_chars: int = DEFAULT_MAX_HTML_CHARS,
-) -> Iterator[Step]:
+) -> Iterator[ConvertedStep]:
     """Yield every step of a task, with the recorded steps before it as its history."""
     if not 1 <= candidates <= MAX_CANDIDATES:
         raise ConfigError(f"candidates is {candidates}. Choose from 1 to {MAX_CANDIDATES:,}.")
@@ -118,16 +112,8 @@ def convert_task(
         shown.sort(key=lambda node: node.tag not in _CONTROLS)
         gold = tuple(_to_action(action.operation, str(node.id)) for node in shown)
         operation = _to_action(action.operation, _PLACEHOLDER_ID)
-        observation = Observation(
-            task=task.confirmed_task,
-            html=html,
-            position=format_position(0, 1),
-            history=format_history(history),
-            tabs=format_tabs([""], 0),
-            url="",
-            error="",
-        )
-        yield Step(task.annotation_id, index, task.website, observation, gold, operation, ranked)
+        seen = {"task": task.confirmed_task, "html": html, "history": format_history(history)}
+        yield ConvertedStep(BLANK_OBSERVATION | seen, gold, operation, ranked)
         done, element = (gold[0], shown[0]) if gold else (operation, _lost_element(task, index))
         history.append(Entry(done, in_brief(element)))
 
@@ -191,7 +177,7 @@ def _shuffle_distractors(wrong: Sequence[Candidate], seed: str) -> list[Candidat
     return [c for c in chain.from_iterable(zip_longest(controls, others)) if c is not None]
 
 
-def _to_action(operation: Operation, target: str) -> Action:
+def _to_action(operation: RecordedOperation, target: str) -> Action:
     if operation.op == "TYPE":
         return TypeString(target, operation.value or "", False)
     if operation.op == "SELECT":
@@ -199,9 +185,75 @@ def _to_action(operation: Operation, target: str) -> Action:
     return Click(target)
 
 
-def _lost_element(task: Task, index: int) -> Node:
+def _lost_element(task: RecordedTask, index: int) -> Node:
     """An element that is not on the page, from the shard's own wording of its step."""
     described = task.action_reprs[index] if index < len(task.action_reprs) else ""
     match = re.match(r"\s*\[(\w+)\](.*?)->\s*[A-Z]+", described, re.DOTALL)
     tag, text = (match[1], match[2]) if match else ("div", "")
     return page_node(tag, _PLACEHOLDER_ID, {}, [text])
+
+
+class _NumberType:
+    """Stands in for `numpy.dtype`, whose object types can be made to point anywhere."""
+
+    def __init__(self, code: str, *flags: object) -> None:
+        self.code = code
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.code = f"{state[1]}{self.code}"
+
+    def read(self, data: bytes) -> object:
+        # NumPy refuses to make objects from a buffer.
+        return np.frombuffer(data, self.code).item()
+
+
+class _Unpickler(pickle.Unpickler):
+    """A pickle can name any function to call. This one knows only harmless substitutes."""
+
+    def find_class(self, module: str, name: str) -> Callable[..., object]:
+        match module, name:
+            case ("collections", "defaultdict") | ("builtins", "dict"):
+                return lambda factory=None: {}
+            case "numpy", "dtype":
+                return _NumberType
+            case "numpy.core.multiarray" | "numpy._core.multiarray", "scalar":
+                return lambda kind, data: kind.read(data)
+        raise pickle.UnpicklingError(f"it asks for {module}.{name}, which is not plain data")
+
+
+class Ranks:
+    """The published rank of each candidate of each step, from 0: `scores_all_data.pkl`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            with path.open("rb") as file:
+                self._ranks = dict(_Unpickler(file).load()["ranks"])
+        except Exception as error:
+            # A damaged pickle can raise nearly anything.
+            raise ConfigError(
+                f"Cannot read ranks from {path}: {first_line(error)}. "
+                "Give --ranks Mind2Web's scores_all_data.pkl."
+            ) from error
+
+    def apply(self, task: RecordedTask) -> RecordedTask:
+        """The task, with a rank on every candidate."""
+        actions = [self._ranked(task, action) for action in task.actions]
+        return task.model_copy(update={"actions": actions})
+
+    def _ranked(self, task: RecordedTask, action: RecordedAction) -> RecordedAction:
+        step = f"{task.annotation_id}_{action.action_uid}"
+
+        def ranked(candidate: Candidate) -> Candidate:
+            try:
+                rank = int(self._ranks[step][candidate.backend_node_id])
+            except (LookupError, TypeError, ValueError, OverflowError):
+                raise ConfigError(
+                    f"{self.path} has no rank for element {candidate.backend_node_id} of step "
+                    f"{step}. Give --ranks the file that was made for this data."
+                ) from None
+            return candidate.model_copy(update={"rank": rank})
+
+        sides = ("pos_candidates", "neg_candidates")
+        update = {side: list(map(ranked, getattr(action, side))) for side in sides}
+        return action.model_copy(update=update)

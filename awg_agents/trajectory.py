@@ -1,15 +1,15 @@
 """What happened in an episode: the one format of evaluation, data collection and training."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from awg_env.chat import Trace
 from awg_env.errors import ConfigError
 from awg_env.files import validate
+from awg_env.migrate import VERSIONS, upgrade
 
 __all__ = ["Episode", "Step", "Trace"]
 
@@ -18,33 +18,7 @@ Outcome = Literal["success", "failure", "unscored"]
 _SHORTEST_REFERENCE = 48
 """A shorter text is stored again, since pointing at it would save nothing."""
 _AS_BEFORE = "as before"
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Trace:
-    """How a reply came about, as far as its policy says. `Reply` and `Step` have these fields."""
-
-    messages: tuple[dict[str, Any], ...] = field(default=(), repr=False)
-    """The chat that the model was sent. A part `{"type": "image"}` is the step's screenshot."""
-    tools: tuple[dict[str, Any], ...] = field(default=(), repr=False)
-    """The schemas of the tools that it was offered."""
-    reasoning: str = field(default="", repr=False)
-    """Reasoning that came apart from the reply."""
-    prompt_ids: tuple[int, ...] = field(default=(), repr=False)
-    """The tokens that the model read."""
-    completion_ids: tuple[int, ...] = field(default=(), repr=False)
-    """The tokens that it wrote, with the one that ended the reply."""
-    logprobs: tuple[float, ...] = field(default=(), repr=False)
-    """The log-probability of each token that it wrote."""
-    extras: dict[str, Any] = field(default_factory=dict, repr=False, hash=False)
-    """Whatever else the policy wants kept, as JSON values."""
-
-    def trace(self) -> dict[str, Any]:
-        """These fields by name, to build a `Reply` or a `Step` with."""
-        return {name: getattr(self, name) for name in _TRACED}
-
-
-_TRACED = tuple(traced.name for traced in fields(Trace))
+TOKEN_FIELDS = ("prompt_ids", "completion_ids", "logprobs")
 
 
 @dataclass(frozen=True)
@@ -87,7 +61,7 @@ class Episode:
     attempt: int = 0
     """Tells apart several tries at one task and seed."""
     seconds: float = 0.0
-    version: Literal[1] = 1
+    version: int = VERSIONS["episode"]
     final_observation: dict[str, str] | None = None
     """The text fields of the observation after the last step, if the episode got that far."""
     final_screenshot: bytes | None = None
@@ -106,18 +80,19 @@ class Episode:
         return "unscored" if self.success is None else "success" if self.success else "failure"
 
     def to_record(self) -> dict[str, Any]:
-        """The episode as JSON values, without its screenshots."""
-        record = {"version": self.version, **_values(self, "steps", "final_screenshot")}
-        before = (None, *self.steps)
-        record["steps"] = [_stored(*pair) for pair in zip(self.steps, before, strict=False)]
-        return record
+        """The episode as JSON values, without its screenshots, or tokens that spell a password."""
+        pairs = zip(self.steps, (None, *self.steps), strict=False)
+        hidden = dict.fromkeys(TOKEN_FIELDS if any(step.masked for step in self.steps) else (), ())
+        steps = [_stored(*pair) | hidden for pair in pairs]
+        return {"version": self.version, **_values(self, "final_screenshot"), "steps": steps}
 
     @staticmethod
-    def from_record(record: object, where: str = "episode") -> Episode:
+    def from_record(record: object, where: str = "episode") -> "Episode":
         """The inverse of `to_record`. A malformed record is reported with `where` and the field."""
+        record = upgrade("episode", record, where)
         if isinstance(record, dict) and isinstance(record.get("steps"), list):
             try:
-                record = record | {"steps": _restored(record["steps"], record.get("reward", 0.0))}
+                record["steps"] = _restored(record["steps"])
             except (LookupError, TypeError, AttributeError) as error:
                 raise ConfigError(f"{where}: a step's messages are malformed ({error}).") from None
         return validate(_Stored, {"episode": record}, where).episode
@@ -127,41 +102,30 @@ class _Stored(BaseModel):
     episode: Episode
 
 
-def _values(value: Step | Episode, *omit: str) -> dict[str, Any]:
-    return {item.name: getattr(value, item.name) for item in fields(value) if item.name not in omit}
+def _values(value: Step | Episode, omit: str) -> dict[str, Any]:
+    return {item.name: getattr(value, item.name) for item in fields(value) if item.name != omit}
 
 
 def _stored(step: Step, before: Step | None) -> dict[str, Any]:
     """A prompt mostly repeats the observation and the previous prompt, so it points at those."""
-    record = _values(step, "screenshot", *_TRACED)
-    record |= {name: value for name, value in step.trace().items() if value}
-    if step.tools and before and step.tools == before.tools:
-        record["tools"] = _AS_BEFORE
-    if step.messages:
-        earlier = dict(enumerate(before.messages)) if before else {}
-        record["messages"] = [
-            _AS_BEFORE if earlier.get(index) == message else _shortened(message, step.observation)
-            for index, message in enumerate(step.messages)
-        ]
-    return record
+    earlier = dict(enumerate(before.messages)) if before else {}
+    messages = [
+        _AS_BEFORE if earlier.get(index) == message else _shortened(message, step.observation)
+        for index, message in enumerate(step.messages)
+    ]
+    tools = _AS_BEFORE if step.tools and before and step.tools == before.tools else step.tools
+    return _values(step, "screenshot") | {"messages": messages, "tools": tools}
 
 
-def _restored(stored: list[Any], reward: object) -> list[Any]:
+def _restored(stored: list[Any]) -> list[Any]:
     steps: list[Any] = []
     for step in stored:
-        if isinstance(step, dict):
-            step = dict(step)
-            if step.get("tools") == _AS_BEFORE:
-                step["tools"] = steps[-1]["tools"]
-            step["messages"] = [
-                steps[-1]["messages"][index]
-                if message == _AS_BEFORE
-                else _in_full(message, step["observation"])
-                for index, message in enumerate(step.get("messages", ()))
-            ]
-            # Older records have no reward by step. Their suites paid only at the end.
-            step.setdefault("reward", reward if len(steps) == len(stored) - 1 else 0.0)
-        steps.append(step)
+        messages = [
+            steps[-1]["messages"][n] if sent == _AS_BEFORE else _in_full(sent, step["observation"])
+            for n, sent in enumerate(step["messages"])
+        ]
+        tools = steps[-1]["tools"] if step["tools"] == _AS_BEFORE else step["tools"]
+        steps.append(step | {"messages": messages, "tools": tools})
     return steps
 
 

@@ -1,7 +1,5 @@
 """`awg convert`: a ChatGLM3 checkpoint in transformers' native layout."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated
 
@@ -36,7 +34,7 @@ def convert(
         )
     folder = checkpoint.folder()
     with progress_bar("Converting shards") as update:
-        chatglm.convert(folder, out, lambda done, total: update(done, total, ""))
+        chatglm.convert(folder, out, update)
     if not (out / "tokenizer.json").is_file():
         typer.echo(f"{source} has no tokenizer.model, so only the weights were saved.", err=True)
     typer.echo(f"Saved {out}. Load it as hf:{out}, or with AutoModelForCausalLM.")

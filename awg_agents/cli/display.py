@@ -1,20 +1,17 @@
 """What the commands that run a policy share: the run's folder, and its scores on the terminal."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
 import typer
-from rich import box
-from rich.table import Table
 
-from awg_agents.support.terminal import console, say
+from awg_agents.support.terminal import print_table, say, warn
 
 _MAX_TASK_ROWS = 130
 
@@ -34,18 +31,10 @@ def run_folder(out: Path | None, name: str) -> Iterator[Path]:
 
 def print_scores(summary: Mapping[str, Any], title: str) -> None:
     """A table by task and by group, then the headline and what went wrong."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-    table.add_column("Task", overflow="fold")
-    for heading in ("Success", "Episodes", "Unscored"):
-        table.add_column(heading, justify="right")
     per_task = summary["per_task"] if len(summary["per_task"]) <= _MAX_TASK_ROWS else {}
     per_group = {f"all of {name}": row for name, row in summary["per_group"].items()}
-    for section in (per_task, per_group, {"all": summary}):
-        for name, row in section.items():
-            rate = f"{row['success_rate']:.1%}"
-            table.add_row(name, rate, str(row["episodes"]), str(row["unscored"] or ""))
-        table.add_section()
-    console().print(table)
+    sections = (starmap(_row, rows.items()) for rows in (per_task, per_group, {"all": summary}))
+    print_table(("Task", "Success", "Episodes", "Unscored"), *sections)
     say(
         f"\n{title}: {summary['success_rate']:.1%} ± {summary['stderr']:.1%} (standard error) "
         f"over {summary['episodes']} episodes, {summary['unscored']} unscored",
@@ -55,11 +44,13 @@ def print_scores(summary: Mapping[str, Any], title: str) -> None:
     say("Ended by: " + ", ".join(f"{reason} {count}" for reason, count in reasons))
     if unscored := summary["unscored"]:
         best = (summary["successes"] + unscored) / summary["episodes"]
-        say(
+        warn(
             f"{unscored} of {summary['episodes']} episodes could not be scored, and count as not "
-            f"solved. Were they scored, the rate could be up to {best:.1%}. The commonest causes:",
-            style="yellow",
-            stderr=True,
+            f"solved. Were they scored, the rate could be up to {best:.1%}. The commonest causes:"
         )
     for problem, count in summary["problems"].items():
-        say(f"{count} × {problem}", style="yellow", stderr=True)
+        warn(f"{count} × {problem}")
+
+
+def _row(name: str, row: Mapping[str, Any]) -> tuple[str, ...]:
+    return name, f"{row['success_rate']:.1%}", str(row["episodes"]), str(row["unscored"] or "")

@@ -1,101 +1,67 @@
 """`awg eval autowebbench` and `awg eval mind2web`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-from rich import box
-from rich.table import Table
 
 from awg_agents.cli.display import run_folder
-from awg_agents.cli.options import (
-    Out,
-    PolicyTimeout,
-    RetryUnscored,
-    listed,
-    with_flag_groups,
-)
+from awg_agents.cli.options import Out, RetryUnscored, listed, option
+from awg_agents.evaluate.offline import Benchmark, evaluate_offline, score_predictions
 from awg_agents.policies import PolicyOptions
-from awg_agents.support.terminal import console, progress_bar, say
+from awg_agents.rollout import Execution
+from awg_agents.support.terminal import print_table, progress_bar, say, warn
 from awg_env.errors import ConfigError, how_to_install
-
-if TYPE_CHECKING:
-    from awg_agents.evaluate.offline import Benchmark
 
 
 @dataclass(frozen=True)
 class OfflineFlags:
+    data: Annotated[
+        Path | None, typer.Option(help="A file or a folder. Default: download AutoWebBench.")
+    ] = None
     policy: Annotated[
-        str | None,
-        typer.Option(help="random, hf:MODEL, openai:MODEL, sb3:PATH or package.module:name."),
+        str | None, typer.Option(help="random, hf:MODEL, openai:MODEL, sb3:PATH or module:name.")
     ] = None
-    predictions: Annotated[
-        Path | None, typer.Option(help="Score this file of predictions, in place of a policy.")
-    ] = None
+    predictions: Annotated[Path | None, typer.Option(help="Score this file, and no policy.")] = None
     out: Out = None
     splits: Annotated[
-        list[str] | None,
-        typer.Option("--splits", "--split", help="Default: all. Separate them with commas."),
+        list[str] | None, typer.Option("--splits", "--split", help="With commas. Default: all.")
     ] = None
-    limit: Annotated[
-        int | None, typer.Option(help="Score only this many steps of each split.", min=1)
-    ] = None
+    limit: Annotated[int | None, typer.Option(help="Only this many steps of each split.")] = None
     verbatim: Annotated[
         bool, typer.Option("--verbatim", help="Send each stored prompt, in place of ours.")
     ] = False
-    policy_timeout: PolicyTimeout = 300.0
+    policy_timeout: Annotated[float, option(Execution, "policy_timeout")] = Execution.policy_timeout
     retry_unscored: RetryUnscored = False
 
 
-def autowebbench(
-    *,
-    data: Annotated[
-        Path | None, typer.Option(help="A file or a folder. Default: download the four splits.")
-    ] = None,
-    run: OfflineFlags,
-    model: PolicyOptions,
-) -> None:
+@dataclass(frozen=True)
+class RawPageFlags:
+    candidates: Annotated[int | None, "--candidates"] = None
+    """Elements on offer in a raw page. Default: 50."""
+    max_html_chars: Annotated[int | None, "--max-html-chars"] = None
+    """The budget for a raw page. Default: 12000."""
+    ranks: Annotated[Path | None, "--ranks"] = None
+    """Mind2Web's scores_all_data.pkl, to choose the candidates."""
+
+
+def autowebbench(run: OfflineFlags, model: PolicyOptions) -> None:
     """AutoWebBench: recorded steps on English and Chinese sites. Needs no browser."""
-    from awg_agents.evaluate.offline import Benchmark
-
-    _evaluate(Benchmark("autowebbench", data, listed(run.splits), run.limit), run, model)
+    _evaluate(Benchmark("autowebbench", run.data, listed(run.splits), run.limit), run, model)
 
 
-def mind2web(
-    *,
-    data: Annotated[
-        Path | None, typer.Option(help="A file or a folder: raw shards, or source/target files.")
-    ] = None,
-    candidates: Annotated[
-        int | None, typer.Option(help="Elements on offer in a raw page. Default: 50.", min=1)
-    ] = None,
-    max_html_chars: Annotated[
-        int | None, typer.Option(help="The budget for a raw page. Default: 12000.", min=64)
-    ] = None,
-    ranks: Annotated[
-        Path | None, typer.Option(help="Mind2Web's scores_all_data.pkl, to choose the candidates.")
-    ] = None,
-    run: OfflineFlags,
-    model: PolicyOptions,
-) -> None:
-    """Mind2Web: recorded steps on real sites. Needs no browser."""
-    from awg_agents.evaluate.offline import Benchmark
-
-    shown = {"candidates": candidates, "max_html_chars": max_html_chars}
-    given = {name: value for name, value in shown.items() if value is not None}
-    benchmark = Benchmark("mind2web", data, listed(run.splits), run.limit, ranks=ranks, **given)
+def mind2web(run: OfflineFlags, page: RawPageFlags, model: PolicyOptions) -> None:
+    """Mind2Web: recorded steps on real sites, as raw shards or prompts. Needs no browser."""
+    given = {name: value for name, value in vars(page).items() if value is not None}
+    benchmark = Benchmark("mind2web", run.data, listed(run.splits), run.limit, **given)
     if given and not benchmark.raw:
         raise ConfigError("--candidates and --max-html-chars apply only to raw shards.")
     _evaluate(benchmark, run, model)
 
 
 def _evaluate(benchmark: Benchmark, run: OfflineFlags, model: PolicyOptions) -> None:
-    from awg_agents.evaluate.offline import evaluate_offline, score_predictions
-
     if (run.policy is None) == (run.predictions is None):
         raise ConfigError("Give either --policy or --predictions.")
     if run.predictions is not None and (run.verbatim or model != PolicyOptions()):
@@ -116,7 +82,7 @@ def _evaluate(benchmark: Benchmark, run: OfflineFlags, model: PolicyOptions) -> 
                     verbatim=run.verbatim,
                     policy_timeout=run.policy_timeout,
                     retry_unscored=run.retry_unscored,
-                    on_progress=lambda done, total: update(done, total, ""),
+                    on_progress=update,
                 )
     _print_tables(summary)
     say(
@@ -125,7 +91,7 @@ def _evaluate(benchmark: Benchmark, run: OfflineFlags, model: PolicyOptions) -> 
         style="bold",
     )
     for warning in _warnings(summary):
-        say(warning, style="yellow", stderr=True)
+        warn(warning)
     say(f"The run is in {out}")
     if summary["unscored"] == summary["steps"]:
         raise typer.Exit(1)
@@ -145,17 +111,15 @@ def _print_tables(summary: Mapping[str, Any]) -> None:
         ),
     ]
     for title, section, columns in tables:
-        if section and section not in summary:
-            continue
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False)
-        table.add_column(title, overflow="fold", min_width=15)
-        for column in columns:
-            table.add_column(column.removesuffix("_rate").replace("_", " "), justify="right")
-        for split, figures in rows.items():
-            values = figures[section] if section else figures
-            table.add_row(split, *(_cell(values[column]) for column in columns))
-        console().print(table)
-        say("")
+        if not section or section in summary:
+            values = {
+                split: figures[section] if section else figures for split, figures in rows.items()
+            }
+            cells = [(split, *(_cell(values[split][name]) for name in columns)) for split in rows]
+            print_table(
+                [title, *(c.removesuffix("_rate").replace("_", " ") for c in columns)], cells
+            )
+            say("")
 
 
 def _cell(value: float | None) -> str:
@@ -180,8 +144,3 @@ def _warnings(summary: Mapping[str, Any]) -> list[str]:
     if summary["released_scorer"]["param"] is None:
         warnings.append(f"For the released scorer's param, {how_to_install('autowebbench')}")
     return warnings
-
-
-def register_suites(suites: typer.Typer) -> None:
-    for command in (autowebbench, mind2web):
-        suites.command()(with_flag_groups(command))

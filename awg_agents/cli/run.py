@@ -1,63 +1,57 @@
 """`awg run`: one task on a site, shown step by step."""
 
-from __future__ import annotations
-
 import itertools
 import sys
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+from gymnasium.error import ResetNeeded
 
 from awg_agents.cli.options import (
     EnvFlags,
     PolicyName,
-    PolicyTimeout,
-    listed,
+    option,
     with_flag_groups,
 )
+from awg_agents.evaluate.folder import SUMMARY, open_run
+from awg_agents.evaluate.record import as_trained, describe_env, new_record
+from awg_agents.evaluate.summary import Scoreboard
 from awg_agents.policies import PolicyOptions
-from awg_agents.rollout import Execution
-from awg_agents.support.terminal import say
+from awg_agents.policies.loading import describe_policy, load_policy
+from awg_agents.rollout import EnvSpec, Execution, Job
+from awg_agents.rollout.calling import PolicyCaller
+from awg_agents.rollout.envs import WrappedEnv
+from awg_agents.rollout.player import play_episode
+from awg_agents.support import concurrency
+from awg_agents.support.terminal import say, warn
+from awg_agents.trajectory import Episode, Step
+from awg_env.browser import run as run_in_browser
+from awg_env.browser.process import describe_browser
 from awg_env.errors import AwgError, ConfigError
-
-if TYPE_CHECKING:
-    from awg_agents.evaluate.folder import RunWriter
-    from awg_agents.evaluate.record import RunRecord
-    from awg_agents.rollout import EnvSpec
-    from awg_agents.rollout.calling import PolicyCaller
-    from awg_agents.trajectory import Episode, Step
+from awg_env.names import split_names
 
 _MAX_CHARS_SHOWN = 400
 
 
-def _flag(description: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=description, rich_help_panel="Browser", **settings)
+def _flag(description: str, *names: str) -> Any:
+    return typer.Option(*names, help=description)
 
 
 @dataclass(frozen=True)
 class BrowserFlags:
-    storage_state: Annotated[
-        Path | None, _flag("Start with the cookies and local storage in this file.")
-    ] = None
-    save_storage_state: Annotated[
-        Path | None, _flag("Save them here at the end, to stay logged in next time.")
-    ] = None
-    viewport: Annotated[str | None, _flag("Default: 1280x720.", metavar="WIDTHxHEIGHT")] = None
+    storage_state: Annotated[Path | None, _flag("Start with the cookies in this file.")] = None
+    save_storage_state: Annotated[Path | None, _flag("Save them here, to stay logged in.")] = None
+    viewport: Annotated[str | None, _flag("WIDTHxHEIGHT. Default: 1280x720.")] = None
     locale: Annotated[str | None, _flag("Such as zh-CN. Default: en-US.")] = None
-    proxy: Annotated[str | None, _flag("Such as http://127.0.0.1:3128.", metavar="URL")] = None
-    headers: Annotated[
-        list[str] | None, _flag("'Name: value' to send. Repeat it for more.", "--header")
-    ] = None
+    proxy: Annotated[str | None, _flag("Such as http://127.0.0.1:3128.")] = None
+    headers: Annotated[list[str] | None, _flag("'Name: value'. Repeatable.", "--header")] = None
     allowed_origins: Annotated[
         list[str] | None,
-        _flag(
-            "Keep to the site of --url and these. Repeat it, or separate with commas.",
-            "--allowed-origins",
-            "--allowed-origin",
-        ),
+        _flag("Keep to the site of --url and these.", "--allowed-origins", "--allowed-origin"),
     ] = None
     ocr_languages: Annotated[str | None, _flag("For --ocr. Default: eng+chi_sim.")] = None
 
@@ -67,7 +61,7 @@ class BrowserFlags:
         if self.headers:
             arguments["headers"] = dict(map(_header, self.headers))
         if self.allowed_origins:
-            arguments["allowed_origins"] = listed(" ".join(self.allowed_origins).split())
+            arguments["allowed_origins"] = split_names(self.allowed_origins)
         return arguments
 
 
@@ -92,68 +86,40 @@ def run(
     verbose: Annotated[
         bool, typer.Option("--verbose", help="Also print each page and each whole reply.")
     ] = False,
-    policy_timeout: PolicyTimeout = Execution.policy_timeout,
+    policy_timeout: Annotated[
+        float, option(Execution, "policy_timeout")
+    ] = Execution.policy_timeout,
     browser: BrowserFlags,
     env: EnvFlags,
     model: PolicyOptions,
 ) -> None:
     """Do one task on a site. Exits with 1 if the policy, the site or --success fails."""
 
-    from awg_agents.evaluate.protocol import describe_env
-    from awg_agents.evaluate.record import new_record
-    from awg_agents.evaluate.summary import Scoreboard
-    from awg_agents.policies.loading import describe_policy, load_policy
-    from awg_agents.rollout.calling import PolicyCaller
-    from awg_agents.support import concurrency
-
     site = {"url": url, "task": task, "success": success, "on_user_input": _ask_person}
-    spec = env.spec("AutoWeb-Site-v0", **site, **browser.arguments())
+    spec = as_trained(env.spec("AutoWeb-Site-v0", **site, **browser.arguments()), policy, model)
     protocol, setup = describe_env(spec)
-    options = replace(model, action_set=protocol["settings"]["action_set"])
-    options = options.in_env(spec.make().settings)
+    options = model.in_env(spec.make().settings, spec.suite)
     loaded = load_policy(policy, options)
-    with ExitStack() as stack:
-        writer = None
-        if out:
-            protocol |= {"tasks": ["site"], "episodes": 1, "seed": seed, "success": success}
-            description = describe_policy(loaded, options)
-            version = _browser_version()
-            record = new_record("site", protocol, policy, description, options, {}, setup, version)
-            writer = stack.enter_context(_fresh_writer(out, record))
-        caller = PolicyCaller(loaded, policy_timeout, blind=options.send_screenshots is False)
-        episode = concurrency.run(_play(spec, caller, seed, browser.save_storage_state, verbose))
-        if writer:
-            scores = Scoreboard([episode.task_id], lambda task_id: ())
-            scores.add(episode)
-            writer.append_episode(episode)
-            writer.finish(scores.summary())
-    _report(episode, checked=success is not None)
-
-
-def _browser_version() -> str:
-    from awg_env import browser
-    from awg_env.browser.process import describe_browser
-
-    return browser.run(describe_browser())[1]
-
-
-def _fresh_writer(out: Path, record: RunRecord) -> RunWriter:
-    from awg_agents.evaluate.folder import SUMMARY, RunWriter
-
+    caller = PolicyCaller(loaded, policy_timeout, blind=options.send_screenshots is False)
+    play = partial(_play, spec, caller, seed, browser.save_storage_state, verbose)
+    if out is None:
+        return _report(concurrency.run(play()), checked=success is not None)
     if (out / SUMMARY).exists():
         raise ConfigError(f"{out} already holds a run. Use another folder.")
-    return RunWriter(out, record)
+    protocol |= {"tasks": ["site"], "episodes": 1, "seed": seed, "success": success}
+    description, version = describe_policy(loaded, options), run_in_browser(describe_browser())[1]
+    record = new_record("site", protocol, policy, description, options, {}, setup, version)
+    with open_run(out, record) as kept:
+        kept.append(episode := concurrency.run(play()))
+        scores = Scoreboard([episode.task_id])
+        scores.add(episode)
+        kept.finish(scores.summary())
+    return _report(episode, checked=success is not None)
 
 
 async def _play(
     spec: EnvSpec, caller: PolicyCaller, seed: int, state_file: Path | None, verbose: bool
 ) -> Episode:
-    from gymnasium.error import ResetNeeded
-
-    from awg_agents.rollout import Job
-    from awg_agents.rollout.envs import WrappedEnv
-    from awg_agents.rollout.player import play_episode
-
     numbers = itertools.count(1)
 
     def show(step: Step) -> None:
@@ -175,7 +141,7 @@ async def _play(
                     await env.storage_state(state_file)
                     say(f"Saved cookies and storage to {state_file}", stderr=True)
                 except (AwgError, OSError, ResetNeeded) as error:
-                    say(f"{state_file} was not saved: {error}", style="yellow", stderr=True)
+                    warn(f"{state_file} was not saved: {error}")
             with suppress(AwgError):
                 await caller.close()
 

@@ -1,24 +1,22 @@
 """Demonstrations: successful episodes of any policy on training seeds, one example a step."""
 
-from __future__ import annotations
-
-import functools
+import json
 import random
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from awg_agents.data import identity
 from awg_agents.data.example import Example, Location, Origin, detect_language
-from awg_agents.policies.base import Policy, PolicyOptions, Reply
-from awg_agents.policies.loading import describe_policy, load_policy, policy_name, without_secrets
+from awg_agents.data.output import Output, Report
+from awg_agents.evaluate.record import as_trained, describe_env
+from awg_agents.policies.base import Policy, PolicyOptions, Reply, declared
+from awg_agents.policies.loading import load_policy, policy_name, without_secrets
 from awg_agents.prompt import PromptRecord
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution, Job, Rollout, for_training
 from awg_agents.rollout.calling import PolicyCaller
-from awg_agents.rollout.envs import wrapper_name
-from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_agents.trajectory import Episode
 from awg_env.actions import Action, Click, Hover, ScrollPage, Select, TypeString
@@ -29,19 +27,19 @@ from awg_env.observation.history import parse_history
 from awg_env.observation.view import Element, PageView
 from awg_env.page import element_id
 from awg_env.registration import suite_name
-from awg_env.settings import Settings
 
 _JOBS_IN_MEMORY = 2000
-_PLAIN = str | int | float | None
-_DEFAULTS = {
-    k: f.default for k, f in Settings.model_fields.items() if isinstance(f.default, _PLAIN)
-}
+MARK = "# injected mistake"
+MAX_PER_EPISODE = 2
+_DAY = 86_400.0  # In effect no time limit: the rollout already limits the whole call.
 
 
 def examples_from_episode(
     episode: Episode, *, origin: Origin, author: str, site: str | None = None
 ) -> list[Example]:
     """One example for each step worth imitating: not those that failed, nor injected mistakes.
+
+    Nor one that typed a password, of which only asterisks are kept.
 
     Args:
         episode: Its steps are used whether or not it succeeded.
@@ -52,7 +50,7 @@ def examples_from_episode(
     return [
         example_of_step(episode, number, origin, author, site=site)
         for number, step in enumerate(episode.steps)
-        if step.action and not step.error and MARK not in step.reply
+        if step.action and not (step.error or step.masked) and MARK not in step.reply
     ]
 
 
@@ -141,17 +139,32 @@ def collect_demonstrations(
     """
     if not 0 <= mistakes <= 1:
         raise ConfigError(f"mistakes is a chance from 0 to 1, not {mistakes}.")
-    env = for_training(env, first_seed)
+    env = for_training(as_trained(env, policy, options), first_seed)
     counts = _episodes_per_task(env, episodes)
     resolved = env.make().settings
-    options = replace(options or PolicyOptions(), action_set=resolved.action_set).in_env(resolved)
+    options = (options or PolicyOptions()).in_env(resolved, env.suite)
+    observed = PromptRecord().as_played(False, resolved).env
     author = policy_name(policy)
     player = WithMistakes(policy, options, mistakes, resolved.memory) if mistakes else policy
-    settings = _settings(env, author, options) | {"mistakes": mistakes, "vary_ids": vary_ids}
+    prompt = options.prompt.template if isinstance(options.prompt, PromptRecord) else options.prompt
+    settings = {
+        "step": "demos",
+        "protocol": describe_env(env)[0],
+        "policy": author,
+        "arguments": without_secrets(options.arguments or {}),
+        "temperature": options.temperature,
+        "prompt": prompt,
+        "mistakes": mistakes,
+        "vary_ids": vary_ids,
+    }
+
+    def examples(episode: Episode, origin: Origin) -> Iterator[Example]:
+        for example in examples_from_episode(episode, origin=origin, author=author):
+            placed = example.located(settings=json.dumps(observed) if observed else "")
+            yield identity.vary_ids(placed) if vary_ids else placed
+
     with (
-        Output(
-            out, settings, defaults={**_DEFAULTS, **env.suite().default_settings}, accumulate=True
-        ) as output,
+        Output(out, settings, accumulate=True) as output,
         Rollout(env, player, execution=execution, options=options) as workers,
         progress("Episodes", sum(counts.values())) as advance,
     ):
@@ -162,7 +175,7 @@ def collect_demonstrations(
             if jobs:
                 origin = origin_of(author, workers.describe_policy()["scripted"])
                 for episode in workers.play(jobs):
-                    _store(episode, output, origin, author, vary_ids)
+                    _store(episode, output, partial(examples, origin=origin))
                     advance()
     return output.report
 
@@ -179,19 +192,6 @@ def _episodes_per_task(env: EnvSpec, episodes: int | Mapping[str, int]) -> Mappi
     return episodes
 
 
-def _settings(env: EnvSpec, author: str, options: PolicyOptions) -> dict[str, Any]:
-    kwargs = {k: v for k, v in env.kwargs.items() if isinstance(v, _PLAIN) and k != "task"}
-    kwargs.pop("proxy", None)  # Its address may hold a password.
-    chosen = {k: v for k, v in asdict(options).items() if k in ("temperature", "prompt")}
-    if env.wrappers:
-        chosen["wrappers"] = list(map(wrapper_name, env.wrappers))
-    if options.arguments:
-        chosen["arguments"] = without_secrets(options.arguments)
-    if isinstance(options.prompt, PromptRecord):
-        chosen["prompt"] = options.prompt.template
-    return {"step": "demos", "env": env.env_id, "policy": author, **kwargs, **chosen}
-
-
 def _jobs(counts: Mapping[str, int], first_seed: int) -> Iterator[Job]:
     """Seed by seed, so that a run cut short still covers every task."""
     for number in range(max(counts.values(), default=0)):
@@ -206,7 +206,9 @@ def origin_of(author: str, scripted: bool) -> Origin:
     return "solver" if scripted else "model"
 
 
-def _store(episode: Episode, output: Output, origin: Origin, author: str, vary_ids: bool) -> None:
+def _store(
+    episode: Episode, output: Output, examples: Callable[[Episode], Iterable[Example]]
+) -> None:
     key = f"{episode.task_id} {episode.seed}"
     if episode.success is None:
         output.fail(key, "unscored episode", f"{key}: {episode.detail or episode.stop_reason}")
@@ -216,13 +218,7 @@ def _store(episode: Episode, output: Output, origin: Origin, author: str, vary_i
         misled = any(MARK in step.reply for step in episode.steps)
         output.skip(key, "no recovery from the mistake" if misled else "failed episode")
     else:
-        examples = examples_from_episode(episode, origin=origin, author=author)
-        output.save(key, [identity.vary_ids(e) for e in examples] if vary_ids else examples)
-
-
-MARK = "# injected mistake"
-MAX_PER_EPISODE = 2
-_DAY = 86_400.0  # In effect no time limit: the rollout already limits the whole call.
+        output.save(key, examples(episode))
 
 
 class WithMistakes:
@@ -240,17 +236,17 @@ class WithMistakes:
         # With memory, a comment before the action would stay in the history for the model to read.
         self._reply = f"{{}}\n{MARK}" if memory else f"{MARK}\n{{}}"
 
-    @functools.cached_property
+    @cached_property
     def _policy(self) -> Policy:
         given = self._given
         return load_policy(given, self.options) if isinstance(given, str) else given
 
     @property
     def scripted(self) -> bool:
-        return bool(describe_policy(self._policy)["scripted"])
+        return declared(self._policy).scripted
 
     def describe(self) -> Any:
-        return describe_policy(self._policy)["details"]
+        return declared(self._policy).describe()
 
     async def __call__(self, observation: Observation) -> Reply:
         return await PolicyCaller(self._policy, _DAY).ask(observation)

@@ -5,8 +5,6 @@ serves every prompt form and tokenizer. Every field is always written and never 
 `datasets` infers a file's schema from its first rows.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -24,11 +22,11 @@ from pydantic import (
 from awg_agents.support.storage import write_lines
 from awg_env.actions import ACTION_SETS, Action, parse_action
 from awg_env.actions.definitions import WIDEST_SET
-from awg_env.errors import ActionError, ConfigError, unknown_name
+from awg_env.errors import ActionError, unknown_name
 from awg_env.files import PathLike, iter_jsonl, validate
+from awg_env.migrate import VERSIONS, upgrade
 from awg_env.observation.fields import BLANK_OBSERVATION, TEXT_KEYS
 
-FORMAT_VERSION = 1
 ACTION_STAGES = ("operation", "complex")
 
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -68,6 +66,8 @@ class Location(Record):
     seed: int = 0
     split: str = ""
     """`train` or `test`, if the suite says so of the task. Training refuses the second."""
+    settings: str = ""
+    """The environment's arguments that shaped the observation, as JSON, unless all are defaults."""
     folder: str = ""
     """The folder of saved HTML that stands behind the address, if any."""
     setup: str = ""
@@ -77,7 +77,7 @@ class Location(Record):
 class Example(Record):
     """One observation and the answer to learn."""
 
-    version: Literal[1] = 1
+    version: int = VERSIONS["example"]
     stage: Stage
     site: Name
     language: Language
@@ -115,6 +115,10 @@ class Example(Record):
             return f"# {' '.join(self.intent.split())}\n{self.answer}"
         return self.answer
 
+    def located(self, **changes: str) -> Self:
+        """The example with these fields of its location changed."""
+        return self.model_copy(update={"location": self.location.model_copy(update=changes)})
+
 
 def smallest_action_set(kinds: Collection[type[Action]]) -> str:
     enough = (name for name, offered in ACTION_SETS.items() if set(kinds).issubset(offered))
@@ -140,13 +144,7 @@ def read_records(model: type[R], path: PathLike) -> Iterator[R]:
     """Stream a JSON Lines file; a bad line raises `ConfigError` naming the file and the line."""
     for line, value in iter_jsonl(Path(path)):
         where = f"{path}, line {line}"
-        version = value.get("version", FORMAT_VERSION) if isinstance(value, dict) else None
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise ConfigError(
-                f"{where}: format version {version} is newer than this awg-gym reads "
-                f"({FORMAT_VERSION}). Upgrade awg-gym."
-            )
-        yield validate(model, value, where)
+        yield validate(model, upgrade("example", value, where), where)
 
 
 def read_examples(*paths: PathLike) -> Iterator[Example]:

@@ -1,14 +1,12 @@
 """A model reads each whole trace once, and writes why every step was taken."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 
 from awg_agents.data.example import Example, read_examples
 from awg_agents.data.identity import digest
+from awg_agents.data.output import Output, Report
 from awg_agents.data.synthesis.writer import (
     LANGUAGE_NAMES,
     PAGE_FORMAT,
@@ -20,7 +18,6 @@ from awg_agents.data.synthesis.writer import (
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike
@@ -66,21 +63,15 @@ def write_intents(
         raise ConfigError(f"{out} is also the input. Choose another output.")
     total = sum(1 for _ in _traces(traces))
 
+    writer = Writer(model, seed)
+
     async def write(steps: list[Example]) -> None:
         key = digest(*(step.model_dump_json() for step in steps))
-        if not output.want(key):
-            # Later steps read the comments of a trace with memory, so those must stay as they are.
-            as_is = not steps[0].trace or has_memory(steps[-1].observation["history"])
-            with output.attempt(key):
-                output.save(key, steps if as_is else await _explained(steps, writer))
+        await output.make(key, lambda: _explained(steps, writer))
         advance()
 
     settings = {"step": "intents", "writer": model.name, "seed": seed}
-    with (
-        Output(out, settings) as output,
-        closing(Writer(model, seed)) as writer,
-        progress("Traces", total) as advance,
-    ):
+    with Output(out, settings) as output, progress("Traces", total) as advance:
         run(for_each(_traces(traces), write, concurrency))
     return output.report
 
@@ -92,6 +83,9 @@ def _traces(path: PathLike) -> Iterator[list[Example]]:
 
 
 async def _explained(steps: list[Example], writer: Writer) -> list[Example]:
+    # Later steps read the comments of a trace with memory, so those must stay as they are.
+    if not steps[0].trace or has_memory(steps[-1].observation["history"]):
+        return steps
     language = steps[0].language
 
     def prompt(budget: int) -> str:

@@ -1,19 +1,18 @@
 """Mind2Web's training set as examples. Its traces were recorded by its authors' crowd workers."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 
 from awg_agents.data.example import Example, detect_language
+from awg_agents.data.output import Output, Report
 from awg_agents.mind2web import (
     DEFAULT_CANDIDATES,
     DEFAULT_MAX_HTML_CHARS,
-    Step,
+    ConvertedStep,
+    RecordedTask,
     convert_task,
     read_tasks,
 )
-from awg_agents.support.storage import Output, Report
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike
@@ -46,9 +45,9 @@ def convert_mind2web(
             keys = [f"{task.annotation_id} {n}" for n in range(len(task.actions))]
             if None in [output.want(key) for key in keys]:
                 steps = convert_task(task, candidates=candidates, max_html_chars=max_html_chars)
-                for key, step in zip(keys, steps, strict=True):
+                for number, (key, step) in enumerate(zip(keys, steps, strict=True)):
                     if step.gold:
-                        output.save(key, [_example(step)])
+                        output.save(key, [_example(task, number, step)])
                     else:
                         output.skip(key, "right element not on the page")
             advance()
@@ -71,15 +70,15 @@ def _training_shards(source: Path) -> list[Path]:
     return shards
 
 
-def _example(step: Step) -> Example:
+def _example(task: RecordedTask, number: int, step: ConvertedStep) -> Example:
     return Example(
         stage="complex",
-        site=step.website or "mind2web",
+        site=task.website or "mind2web",
         language=detect_language(step.observation["task"]),
         origin="person",
         author="Mind2Web",
-        observation={key: str(value) for key, value in step.observation.items()},
+        observation=step.observation,
         answer=str(step.gold[0]),
-        trace=step.task_id,
-        step=step.index,
+        trace=task.annotation_id,
+        step=number,
     )

@@ -1,21 +1,22 @@
-"""Merge sets by weight, without duplicates. The examples wait on disk, not in memory."""
-
-from __future__ import annotations
+"""Merge sets by weight, and count what a set holds. The examples wait on disk, not in memory."""
 
 import math
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
 from awg_agents.data.example import read_examples
 from awg_agents.data.identity import digest, fingerprint
-from awg_agents.support.storage import Report, write_outputs
+from awg_agents.data.output import Report
+from awg_agents.support.storage import scratch_database, write_outputs
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike
+
+FACETS = ("stage", "language", "origin", "action", "site")
+T = TypeVar("T")
 
 
 def mix(
@@ -37,7 +38,7 @@ def mix(
     weights = [float(weight) for weight in sources.values()] if isinstance(sources, Mapping) else []
     _check(paths, weights, Path(out), size)
     skipped: Counter[str] = Counter()
-    with closing(sqlite3.connect("")) as db:
+    with scratch_database() as db:
         db.execute(
             "CREATE TABLE pool (fingerprint TEXT PRIMARY KEY, source INT, rank TEXT, line TEXT)"
         )
@@ -107,9 +108,6 @@ def _draw(db: sqlite3.Connection, quotas: list[int], seed: int) -> Iterator[str]
         yield line
 
 
-FACETS = ("stage", "language", "origin", "action", "site")
-
-
 def composition(*paths: PathLike) -> dict[str, Counter[str]]:
     """Count the examples in `paths` by stage, language, origin, action and site."""
     counts: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
@@ -121,9 +119,6 @@ def composition(*paths: PathLike) -> dict[str, Counter[str]]:
         if action := example.action:
             counts["action"][action.name] += 1
     return counts
-
-
-T = TypeVar("T")
 
 
 def apportion(total: int, weights: Mapping[T, float]) -> dict[T, int]:

@@ -1,20 +1,18 @@
 """Complex tasks that a model proposes for each site, in a YAML file for a person to edit."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
 
 import yaml
 from pydantic import ConfigDict, Field, field_validator
 
+from awg_agents.data.crawl import Screenful, count_pages, read_pages
 from awg_agents.data.example import Name, Record
 from awg_agents.data.identity import digest
-from awg_agents.data.pages.record import Page, count_pages, read_pages
-from awg_agents.data.pages.sources import Site, read_site
+from awg_agents.data.output import Report, Skipped
+from awg_agents.data.sites import WebSite, read_site
 from awg_agents.data.synthesis.writer import (
     LANGUAGE_NAMES,
     PAGE_FORMAT,
@@ -26,7 +24,7 @@ from awg_agents.data.synthesis.writer import (
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage import Report, Skipped, write_lines
+from awg_agents.support.storage import write_lines
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike, read_text, read_yaml, validate
@@ -63,11 +61,11 @@ class SiteTasks(Record):
     proposed_by: str = ""
     tasks: list[Name] = Field(default_factory=list)
 
-    def place(self, base: Path) -> Site:
+    def place(self, base: Path) -> WebSite:
         """Where the tasks start. A relative folder starts at `base`."""
         site = read_site(self.url, base)
         folder = str((base / self.folder).resolve()) if self.folder else site.folder
-        return Site(self.site, site.first_pages(1)[0], folder)
+        return WebSite(self.site, site.first_pages(1)[0], folder)
 
     @field_validator("tasks", mode="before")
     @classmethod
@@ -118,9 +116,9 @@ def propose_tasks(
     if not sites:
         raise ConfigError(f"{pages} holds no page of a web site, only episodes of a suite.")
     skipped: Counter[str] = Counter()
-    written = 0
+    writer, written = Writer(model, seed), 0
 
-    async def propose(sample: list[Page]) -> None:
+    async def propose(sample: list[Screenful]) -> None:
         nonlocal written
         first = sample[0]
         if first.site in listed:
@@ -134,14 +132,14 @@ def propose_tasks(
             written += len(tasks)
         advance()
 
-    with closing(Writer(model, seed)) as writer, progress("Sites", len(sites)) as advance:
+    with progress("Sites", len(sites)) as advance:
         run(for_each(sites.values(), propose, concurrency))
     return Report(path, written, skipped)
 
 
-def _samples(pages: PathLike, seed: int) -> dict[str, list[Page]]:
+def _samples(pages: PathLike, seed: int) -> dict[str, list[Screenful]]:
     """Each site's first page, then a bounded random sample of its others."""
-    sites: dict[str, list[Page]] = {}
+    sites: dict[str, list[Screenful]] = {}
     for page in read_pages(pages):
         if page.is_web_page and not page.location.setup:
             first, *others = [*sites.get(page.site, []), page]
@@ -151,7 +149,7 @@ def _samples(pages: PathLike, seed: int) -> dict[str, list[Page]]:
 
 
 async def _tasks_for(
-    sample: list[Page], writer: Writer, wanted: int, skipped: Counter[str]
+    sample: list[Screenful], writer: Writer, wanted: int, skipped: Counter[str]
 ) -> list[str]:
     """Ten at a time, each time on another page: one long list drifts into repeating itself."""
     tasks: dict[str, str] = {}
@@ -168,7 +166,9 @@ async def _tasks_for(
     return list(tasks.values())
 
 
-async def _ask(writer: Writer, sample: list[Page], shown: Page, recent: list[str]) -> list[str]:
+async def _ask(
+    writer: Writer, sample: list[Screenful], shown: Screenful, recent: list[str]
+) -> list[str]:
     def prompt(budget: int) -> str:
         return _PROMPT.format(
             site=shown.site,

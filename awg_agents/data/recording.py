@@ -1,17 +1,15 @@
 """A person performs a task in the browser, and each step becomes an example."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
+from awg_agents.data.browsing import SITE_ENV, Browsers, Visit
 from awg_agents.data.demos import examples_from_episode
 from awg_agents.data.example import Example, Location, detect_language
-from awg_agents.data.pages.browsing import SITE_ENV, Browsers, Visit
-from awg_agents.data.pages.sources import Site
+from awg_agents.data.sites import WebSite
 from awg_agents.data.synthesis.phrases import Phrases
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions import Action, Finish
@@ -25,7 +23,7 @@ Person = Callable[[Session], Awaitable[Finish | None]]
 """Returns when the task is done, with its last action, or with None to discard the recording."""
 
 
-class _Trace:
+class _RecordedVisit:
     """What the recorder drives: a visit that keeps each step with the observation before it."""
 
     def __init__(self, visit: Visit, task: str, on_step: Callable[[Step], None]) -> None:
@@ -57,7 +55,7 @@ class _Trace:
 
 async def record_task(
     browsers: Browsers,
-    site: Site,
+    site: WebSite,
     task: str,
     person: Person,
     on_step: Callable[[Step], None] = lambda step: None,
@@ -67,7 +65,7 @@ async def record_task(
 
 
 async def _record(
-    browsers: Browsers, site: Site, task: str, person: Person, on_step: Callable[[Step], None]
+    browsers: Browsers, site: WebSite, task: str, person: Person, on_step: Callable[[Step], None]
 ) -> Episode | None:
     attached: list[tuple[Session, Recorder]] = []
 
@@ -78,7 +76,7 @@ async def _record(
     start = Location(env_id=SITE_ENV, task_id=site.first_pages(1)[0], folder=site.folder)
     async with browsers.visit(start, roam=True, before_loading=attach) as visit:
         session, recorder = attached[-1]
-        trace = _Trace(visit, task, on_step)
+        trace = _RecordedVisit(visit, task, on_step)
         recording = asyncio.ensure_future(recorder.run(trace))
         working = asyncio.ensure_future(person(session))
         working.add_done_callback(lambda _: recorder.stop())
@@ -95,9 +93,6 @@ async def _record(
     return Episode(SITE_ENV, start.task_id, 0, steps, None, 0.0, finish.answer, "finish")
 
 
-def examples_from_recording(episode: Episode, site: Site) -> list[Example]:
+def examples_from_recording(episode: Episode, site: WebSite) -> list[Example]:
     examples = examples_from_episode(episode, origin="person", author="recorder", site=site.name)
-    return [
-        e.model_copy(update={"location": e.location.model_copy(update={"folder": site.folder})})
-        for e in examples
-    ]
+    return [example.located(folder=site.folder) for example in examples]

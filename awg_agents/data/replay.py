@@ -1,11 +1,10 @@
 """Check a set against the browser: bring back each sampled example's page, and run its answer."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from awg_agents.data.browsing import Browsers, Visit
 from awg_agents.data.example import (
     ACTION_STAGES,
     Example,
@@ -13,7 +12,6 @@ from awg_agents.data.example import (
     require_action_stages,
 )
 from awg_agents.data.identity import digest, fingerprint, ids_in, numbered, retarget
-from awg_agents.data.pages.browsing import Browsers, Visit
 from awg_agents.support.concurrency import for_each, run
 from awg_agents.support.terminal import progress
 from awg_env.actions import Action, parse_action
@@ -27,7 +25,7 @@ _MATCHED_CHARS = 80
 
 
 @dataclass(frozen=True)
-class Replayed:
+class ReplayedExamples:
     """How many examples were tried, and why each that failed did."""
 
     tried: int
@@ -46,7 +44,7 @@ def replay_examples(
     seed: int = 0,
     delay: float = 1.0,
     num_envs: int = 4,
-) -> Replayed:
+) -> ReplayedExamples:
     """An example passes if its page comes back the same and its answer runs without an error.
 
     Args:
@@ -85,7 +83,7 @@ def replay_examples(
 
     with progress("Replaying", len(chosen)) as advance:
         run(replay_all())
-    return Replayed(len(chosen), failures)
+    return ReplayedExamples(len(chosen), failures)
 
 
 async def _problem(example: Example, browsers: Browsers) -> str:

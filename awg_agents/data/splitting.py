@@ -1,23 +1,22 @@
 """Split a set into training data and two held-out parts, so that nothing held out is trained on.
 
 `ood` holds whole sites. `ind` holds whole groups of the other sites: every trace of one task, or
-every recognition and single-operation example of one page.
+every recognition and single-operation example of one page. The held-out parts export as a
+benchmark in AutoWebBench's layout and format.
 """
-
-from __future__ import annotations
 
 import json
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import closing
 from itertools import chain, product
 from pathlib import Path
 from urllib.parse import urldefrag
 
 from awg_agents.data.example import Example, read_examples, require_action_stages
 from awg_agents.data.identity import digest, fingerprint, situation
-from awg_agents.support.storage import Report, write_outputs
+from awg_agents.data.output import Report
+from awg_agents.support.storage import scratch_database, write_outputs
 from awg_agents.support.terminal import progress
 from awg_env.actions import action_help
 from awg_env.errors import ConfigError, unknown_name
@@ -51,7 +50,7 @@ def split(
     paths = {part: Path(out, f"{part}.jsonl") for part in PARTS}
     if Path(source).resolve() in {path.resolve() for path in paths.values()}:
         raise ConfigError(f"Splitting into {out} would overwrite {source}. Choose another folder.")
-    with closing(sqlite3.connect("")) as db:
+    with scratch_database() as db:
         duplicates = _load(db, Path(source), seed)
         for site in _named_sites(db, ood_sites) or _drawn_sites(db, ood, seed):
             db.execute("UPDATE pool SET part = 'ood' WHERE site = ?", (site,))

@@ -1,11 +1,8 @@
 """Re-executes a run's recorded actions, to confirm that they earn the recorded scores."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import math
-import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -14,7 +11,6 @@ from pydantic import BaseModel
 
 from awg_agents.evaluate.folder import RECORD, SUMMARY, Run
 from awg_agents.evaluate.online import Plan
-from awg_agents.evaluate.protocol import recorded_settings
 from awg_agents.evaluate.summary import Scoreboard
 from awg_agents.policies.base import Policy
 from awg_agents.rollout import EnvSpec, Execution, Job, rollout
@@ -22,9 +18,11 @@ from awg_agents.trajectory import Episode, Step
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action, read_comment
 from awg_env.errors import ConfigError
-from awg_env.files import validate
+from awg_env.files import PathLike, validate
 from awg_env.observation.history import MAX_MEMORY_CHARS
+from awg_env.page import PAGE_RULES
 from awg_env.registration import suite_class, suite_ids, suite_parameters
+from awg_env.settings import Settings
 
 _Key = tuple[str, int, int]
 _CHECKED_FIGURES = ("success_rate", "stderr", "episodes", "successes", "unscored")
@@ -44,6 +42,8 @@ class Replayed:
 
 
 class _Protocol(BaseModel):
+    page_rules: int
+    wrappers: list[str]
     settings: dict[str, object]
     suite: dict[str, object]
     tasks: list[str]
@@ -66,7 +66,7 @@ class _Recording:
 
 
 def replay(
-    folder: str | os.PathLike[str],
+    folder: PathLike,
     env: EnvSpec | None = None,
     *,
     execution: Execution | None = None,
@@ -81,42 +81,36 @@ def replay(
         on_progress: Gets the episodes replayed so far, and their number in all.
     """
     run = Run(folder)
-    env_id = suite_ids().get(run.record.suite)
-    if env is None and not (env_id and suite_class(env_id).repeatable):
-        raise ConfigError(
-            f"{run.folder} is a run of {run.record.suite!r}. Only a suite that starts from the "
-            "same state every time, such as miniwob or sandbox, can be replayed. For a suite of "
-            "your own that does, name it with --env."
-        )
-    if (wrappers := run.record.protocol.get("wrappers")) and not (env and env.wrappers):
-        raise ConfigError(
-            f"{run.folder} was played through the wrappers {wrappers}. A run's folder never "
-            "chooses what code loads, so name the suite with --env, and each with --wrapper."
-        )
+    env = env or EnvSpec(own_suite(run))
     protocol = validate(_Protocol, run.record.protocol, f"{run.folder / RECORD}, protocol")
+    env = _as_recorded(env, run, protocol)
     recorded = [_outline(episode) for episode in run.episodes()]
     if not recorded:
         raise ConfigError(f"{run.folder} holds no episodes, so there is nothing to replay.")
-    found = Replayed(differences=list(_check_books(run, protocol, recorded)))
+    found = Replayed(differences=sorted(_check_books(run, protocol, recorded)))
     scored = {episode.key: episode for episode in recorded if episode.success is not None}
     found.unscored = sum(episode.success is None for episode in recorded)
 
     action_set = str(protocol.settings.get("action_set", "paper"))
     actions = {key: [_as_played(s, action_set) for s in each.steps] for key, each in scored.items()}
     jobs = [Job(task_id, seed, attempt=attempt) for task_id, seed, attempt in sorted(scored)]
-    env = _recorded_env(run, protocol, env)
+    differences = []
     for done, again in enumerate(rollout(env, _Recording(actions), jobs, execution=execution), 1):
         before, after = scored[again.key], _outline(again)
         if before.success == after.success and math.isclose(before.reward, after.reward):
             found.confirmed += 1
             found.other_observations += _saw_other_pages(before, after)
         else:
-            found.differences.append(
-                f"{_name(again.key)}: recorded {_outcome(before)}, replayed {_outcome(after)}"
-            )
+            differences.append(_difference(before, after))
         if on_progress:
             on_progress(done, len(jobs))
-    found.differences.sort()
+    if differences and protocol.page_rules != PAGE_RULES:
+        found.differences.append(
+            f"The page rules have changed from version {protocol.page_rules} to {PAGE_RULES}, so "
+            f"an id may name another element. Replay this run with {run.record.release}, which "
+            "made it."
+        )
+    found.differences += sorted(differences)
     return found
 
 
@@ -125,14 +119,37 @@ def _as_played(step: Step, action_set: str) -> str:
     return "" if step.action is None and read_action(step.reply, action_set) else step.reply
 
 
-def _recorded_env(run: Run, protocol: _Protocol, env: EnvSpec | None) -> EnvSpec:
-    kwargs = recorded_settings(protocol.settings)
-    if env is not None:
-        return replace(env, kwargs={**kwargs, **env.kwargs})
-    env_id = suite_ids()[run.record.suite]
-    own = suite_parameters(env_id)
-    kwargs |= {name: value for name, value in protocol.suite.items() if name in own}
-    return EnvSpec(env_id, {**kwargs, "task": protocol.tasks})
+def own_suite(run: Run, repeatable: bool = True) -> str:
+    """The id of the run's suite, if that is registered, and `repeatable` where that is asked."""
+    record, known = run.record, suite_ids().get(run.record.suite)
+    if not known and record.protocol.get("env_id", "").startswith("AutoWeb-"):
+        raise ConfigError(
+            f"The rules have changed, and {record.protocol['env_id']} is gone. Replay "
+            f"{run.folder} with {record.release}, which made it."
+        )
+    if not (known and (suite_class(known).repeatable or not repeatable)):
+        raise ConfigError(
+            f"{run.folder} is a run of {record.suite!r}. Only a suite that starts from the "
+            "same state every time, such as miniwob or sandbox, can be replayed. For a suite of "
+            "your own that does, name it with --env."
+        )
+    return known
+
+
+def _as_recorded(env: EnvSpec, run: Run, protocol: _Protocol) -> EnvSpec:
+    """A run's folder may come from a stranger, so it chooses no code, and no file or server."""
+    if protocol.wrappers and not env.wrappers:
+        raise ConfigError(
+            f"{run.folder} was played through the wrappers {protocol.wrappers}. A run's folder "
+            "never chooses what code loads, so name the suite with --env, and each with --wrapper."
+        )
+    safe = {name for name, setting in Settings.model_fields.items() if not setting.exclude}
+    safe -= {"step_timeout", "render_mode", "headed"}
+    kwargs = {name: value for name, value in protocol.settings.items() if name in safe}
+    if env.env_id == suite_ids().get(run.record.suite):
+        own = protocol.suite | {"task": protocol.tasks}
+        kwargs |= {name: own[name] for name in suite_parameters(env.env_id) if name in own}
+    return replace(env, kwargs={**kwargs, **env.kwargs})
 
 
 def _outline(episode: Episode) -> Episode:
@@ -143,14 +160,11 @@ def _outline(episode: Episode) -> Episode:
         seen = {"sha256": digest} if step.observation else {}
         # With `memory`, the comment is part of the observations that follow.
         comment = read_comment(step.reply, WIDEST_SET)[:MAX_MEMORY_CHARS]
-        return Step(seen, f"# {comment}\n{step.action}" if step.action else step.reply, step.action)
+        reply = f"# {comment}\n{step.action}" if step.action else step.reply
+        return Step(seen, reply, step.action, masked=step.masked)
 
-    return replace(
-        episode,
-        steps=tuple(map(outline, episode.steps)),
-        final_observation=None,
-        final_screenshot=None,
-    )
+    steps = tuple(map(outline, episode.steps))
+    return replace(episode, steps=steps, final_observation=None, final_screenshot=None)
 
 
 def _saw_other_pages(before: Episode, after: Episode) -> bool:
@@ -168,7 +182,7 @@ def _check_books(run: Run, protocol: _Protocol, recorded: list[Episode]) -> Iter
     if claimed is None:
         return
     yield from (f"{_name(key)}: missing" for key in planned - counts.keys())
-    scores = Scoreboard(protocol.tasks, lambda task_id: ())
+    scores = Scoreboard(protocol.tasks)
     for episode in recorded:
         if episode.key in planned:
             scores.add(episode)
@@ -184,6 +198,11 @@ def _name(key: _Key) -> str:
     return f"{key[0]}, seed {key[1]}"
 
 
-def _outcome(episode: Episode) -> str:
-    word = {True: "success", False: "failure", None: "no score"}[episode.success]
-    return f"{word} (reward {episode.reward:g}, {episode.detail or episode.stop_reason})"
+def _difference(before: Episode, after: Episode) -> str:
+    was, now = (
+        f"{each.outcome} (reward {each.reward:g}, {each.detail or each.stop_reason})"
+        for each in (before, after)
+    )
+    masked = next((number for number, step in enumerate(before.steps, 1) if step.masked), None)
+    why = f". Step {masked} typed a password, which runs do not keep." if masked else ""
+    return f"{_name(before.key)}: recorded {was}, replayed {now}{why}"

@@ -4,23 +4,20 @@ To `evaluate` that agent is an ordinary policy, which waits for the next call. S
 planned, played, stored and resumed like any others.
 """
 
-from __future__ import annotations
-
 import asyncio
 import queue
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from awg_agents.evaluate.online import Plan, evaluate
+from awg_agents.evaluate.summary import Tally
 from awg_agents.rollout import EnvSpec, Execution
 from awg_env.actions import Finish
 from awg_env.errors import AwgError
+from awg_env.observation.fields import Observation
 from awg_env.serving.mcp_tools import Notice
 from awg_env.threads import on_daemon_thread
-
-if TYPE_CHECKING:
-    from awg_agents.evaluate.summary import Tally
-    from awg_env.observation.fields import Observation
 
 _A_WEEK = 7 * 24 * 3600.0
 
@@ -63,19 +60,11 @@ class OutsideRun:
     ) -> None:
         self._relay = relay = _Relay(name)
         self._over = False
-
-        def run() -> dict[str, Any]:
-            return evaluate(
-                env,
-                relay,
-                out,
-                plan,
-                execution=Execution(num_envs=1, policy_timeout=_A_WEEK),
-                retry_unscored=retry_unscored,
-                on_progress=self._between_episodes,
-            )
-
-        self._run = on_daemon_thread(run)
+        alone = Execution(num_envs=1, policy_timeout=_A_WEEK)
+        play = partial(
+            evaluate, env, relay, out, plan, execution=alone, retry_unscored=retry_unscored
+        )
+        self._run = on_daemon_thread(lambda: play(on_progress=self._between_episodes))
         self._run.add_done_callback(lambda _: relay.shown.put(self._farewell()))
         self._latest = relay.shown.get()
         if self._over:

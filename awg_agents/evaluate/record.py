@@ -1,7 +1,5 @@
 """`run.json`: what was measured, with what, and on which machine."""
 
-from __future__ import annotations
-
 import json
 import os
 import platform
@@ -9,23 +7,24 @@ import re
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, field_validator
 
 from awg_agents.policies.base import Policy, PolicyOptions
-from awg_agents.policies.loading import is_built_in, policy_name
-from awg_env.registration import suite_name
+from awg_agents.policies.loading import env_defaults, policy_name
+from awg_agents.rollout import EnvSpec
+from awg_agents.rollout.envs import wrapper_name
+from awg_env.files import validate
+from awg_env.migrate import VERSIONS, upgrade
+from awg_env.page import PAGE_RULES
 from awg_env.urls import without_credentials
 
 _PACKAGES = ("awg-gym", "gymnasium", "playwright", "miniwob", "torch", "transformers", "ray")
-# They change the speed, so a run may resume with other values.
-_SPEED_OPTIONS = ("device", "concurrency")
-# A run lists these only if it uses them.
-_OPTIONAL = {"extra_body", "logprobs", "tools", "arguments"}
 _URL = re.compile(r"://\S+")
 
 
@@ -39,9 +38,9 @@ class PolicyRecord(BaseModel):
 
 
 class RunRecord(BaseModel):
-    """Two runs' scores compare only if their `suite` and `conditions` are equal."""
+    """Two runs' scores compare only if their `suite` and `protocol` are equal."""
 
-    version: Literal[1] = 1
+    version: int = VERSIONS["run"]
     suite: str
     protocol: dict[str, Any]
     policy: PolicyRecord
@@ -50,61 +49,71 @@ class RunRecord(BaseModel):
     execution: dict[str, Any] = {}
     provenance: dict[str, Any] = {}
 
-    @model_validator(mode="after")
-    def _without_addresses(self) -> Self:
-        """Older runs hold the servers' addresses. Those decide nothing, and may hold secrets."""
-        self.policy.options.pop("base_url", None)
-        if isinstance(judge := self._suite_settings.get("judge"), dict):
-            judge.pop("base_url", None)
-        self.protocol = _without_passwords(self.protocol)
-        self.suite = suite_name(self.suite)
-        return self
+    @staticmethod
+    def read(stored: object, where: Path) -> "RunRecord":
+        return validate(RunRecord, upgrade("run", stored, where), where)
+
+    @field_validator("protocol")
+    @classmethod
+    def _without_passwords(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: cls._without_passwords(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [cls._without_passwords(item) for item in value]
+        if isinstance(value, str):
+            return _URL.sub(lambda url: without_credentials(url[0]), value)
+        return value
 
     @property
     def benchmark(self) -> str:
         """What was played: the suite, unless its tasks were others than its name promises."""
-        task_file = self._suite_settings.get("task_file")
-        if self.suite != "webarena" or not isinstance(task_file, dict):
-            return self.suite
-        if not task_file.get("official"):
-            return f"task file {task_file.get('name')}"
-        verified = self._suite_settings.get("scoring") == "verified"
-        return "webarena-verified" if verified else self.suite
+        match self.suite, self.protocol.get("suite"):
+            case "webarena", {"task_file": {"official": False, "name": name}}:
+                return f"task file {name}"
+            case "webarena", {"scoring": "verified"}:
+                return "webarena-verified"
+        return self.suite
 
     @property
     def pixels(self) -> str | None:
         """What the policy saw besides text: `screenshots`, `screenshots with ids` or None."""
-        # Older runs do not say. Then only a user's own policy could look.
-        seen = self.policy.options.get("send_screenshots", not is_built_in(self.policy.name))
-        if not (seen and self.setup.get("screenshot")):
-            return None
-        return "screenshots with ids" if self.setup.get("draw_ids") else "screenshots"
+        return self.protocol.get("pixels")
 
     @property
-    def conditions(self) -> dict[str, Any]:
-        """The protocol, with the pixels if the policy saw any."""
-        return self.protocol | ({"pixels": self.pixels} if self.pixels else {})
+    def release(self) -> str:
+        """The version and the commit of the awg-gym that began the run."""
+        version = self.provenance.get("versions", {}).get("awg-gym", "unknown")
+        commit = self.provenance.get("commit")
+        return f"awg-gym {version}" + (f" (commit {commit[:7]})" if commit else "")
 
-    @property
-    def _suite_settings(self) -> dict[str, Any]:
-        settings = self.protocol.get("suite")
-        return settings if isinstance(settings, dict) else {}
 
-    def compared(self, *others: RunRecord) -> dict[str, Any]:
-        """What must be equal for this record and the `others` to be those of one run.
+def as_trained(env: EnvSpec, policy: Policy | str, options: PolicyOptions | None) -> EnvSpec:
+    """The environment, with a checkpoint's own settings wherever the caller gave none."""
+    return replace(env, kwargs={**env_defaults(policy, options), **env.kwargs})
 
-        Older runs list every option, applied or not. So an option counts only if all list it,
-        and a temperature only if no server refused it.
-        """
-        compared = self.model_dump(include={"suite", "protocol", "policy", "setup"})
-        compared["protocol"] = self.conditions
-        options = compared["policy"]["options"]
-        for other in (record.policy.options for record in (self, *others)):
-            for name in options.keys() - other.keys() - _OPTIONAL:
-                del options[name]
-            if other.get("temperature") is None:
-                options.pop("temperature", None)
-        return compared
+
+def describe_env(
+    spec: EnvSpec, suite: Mapping[str, Any] | None = None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The environment's share of a run's `protocol`, and the run's `setup`.
+
+    Values are the resolved ones, so that leaving an argument out equals giving its default.
+
+    Args:
+        spec: The environment.
+        suite: Its suite's `describe()`, if a check has made that more exact.
+    """
+    env = spec.make()
+    described = dict(env.suite.describe() if suite is None else suite)
+    # The files' folders are this machine's own.
+    settings = env.settings.recorded() | {"files": sorted(path.name for path in env.settings.files)}
+    del settings["step_timeout"]
+    setup = {name: settings.pop(name) for name in ("screenshot", "draw_ids")}
+    # Everyone hosts the sites somewhere else, which must not keep their scores apart.
+    if "deployments" in described:
+        setup["deployments"] = described.pop("deployments")
+    protocol = {"env_id": spec.env_id, "page_rules": PAGE_RULES, "settings": settings}
+    return protocol | {"suite": described, "wrappers": [*map(wrapper_name, spec.wrappers)]}, setup
 
 
 def new_record(
@@ -122,12 +131,11 @@ def new_record(
     `description` comes from `describe_policy`, and has the options that the policy applies.
     Of `options`, only those that change the speed are taken. `browser` is Chromium's version.
     """
-    defaults = PolicyOptions()
-    speed = {
-        name: value
-        for name in _SPEED_OPTIONS
-        if (value := getattr(options or defaults, name)) != getattr(defaults, name)
-    }
+    speed = {"device": options.device, "concurrency": options.concurrency} if options else {}
+    if setup:
+        pixels = "screenshots with ids" if setup["draw_ids"] else "screenshots"
+        seen = setup["screenshot"] and description["options"].get("send_screenshots")
+        protocol = {**protocol, "pixels": pixels if seen else None}
     record = {
         "suite": suite,
         "protocol": dict(protocol),
@@ -138,16 +146,6 @@ def new_record(
     }
     # Through JSON, so that it equals what is read back: a tuple becomes a list, a path a string.
     return RunRecord.model_validate(json.loads(json.dumps(record, default=str)))
-
-
-def _without_passwords(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_passwords(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_without_passwords(item) for item in value]
-    if isinstance(value, str):
-        return _URL.sub(lambda url: without_credentials(url[0]), value)
-    return value
 
 
 def _provenance(browser: str | None) -> dict[str, Any]:

@@ -1,7 +1,5 @@
 """Figures from the literature. They were measured with other harnesses, so none is ever ranked."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 SOURCE = "Lai et al. 2024, AutoWebGLM, arXiv:2404.03648"
@@ -14,6 +12,7 @@ class Published:
     percentages: dict[str, tuple[float, ...]]
     """Each model's score in each column."""
     source: str = SOURCE
+    caveat: str = ""
 
 
 PUBLISHED = (
@@ -24,6 +23,8 @@ PUBLISHED = (
         ("1,260 tasks",),
         {"Gemini-3-Flash, Browser Use": (69.3,), "Qwen-3.5-Plus": (49.1,), "Kimi-K2.5": (45.9,)},
         "the WebArena-Infinity release, bench/blog/content.md at commit 1ca7781",
+        "By upstream's harness these appear to be the best of three tries at each task, where ours "
+        "is one try. Qwen and Kimi played from 1920 × 1080 screenshots; our window is 1440 × 900.",
     ),
     Published(
         "autowebbench",

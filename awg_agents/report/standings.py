@@ -1,39 +1,94 @@
 """Which runs are ranked together, in what order, and which two are compared."""
 
-from __future__ import annotations
-
+import hashlib
 import json
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from awg_agents.report.entries import Entry, read_entries
+from pydantic import AliasChoices, BaseModel, Field, NonNegativeInt, model_validator
+
+from awg_agents.evaluate.folder import RECORD, SUMMARY, Run
 from awg_agents.report.published import PUBLISHED, Published
-from awg_agents.report.statistics import Paired
+from awg_agents.report.statistics import Paired, Rate
+from awg_agents.support.storage import brief, differences, flattened
 from awg_env.errors import ConfigError, unknown_name
+from awg_env.files import PathLike, validate
 
 _TITLES = {
     "miniwob": "MiniWoB++",
     "webarena": "WebArena",
     "webarena-verified": "WebArena-Verified",
     "infinity": "WebArena-Infinity",
-    "sandbox": "Sandbox",
+    "sandbox-v1": "Sandbox",
+    "sandbox-v0": "The first sandbox, now retired",
+    "app": "Applications",
     "autowebbench": "AutoWebBench",
     "mind2web": "Mind2Web",
 }
-_VALUES_LISTED = 4
-_VALUE_CHARS = 80
 
-Folder = str | os.PathLike[str]
+
+class _Counts(BaseModel):
+    successes: NonNegativeInt
+    trials: NonNegativeInt = Field(validation_alias=AliasChoices("episodes", "steps"))
+    unscored: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _add_up(self) -> Self:
+        if self.successes + self.unscored > self.trials:
+            raise ValueError(f"more successes and unscored than the {self.trials} played")
+        return self
+
+    def rate(self) -> Rate:
+        return Rate(self.successes, self.trials, self.unscored)
+
+
+class _Summary(_Counts):
+    per_task: dict[str, _Counts] = Field({}, validation_alias=AliasChoices("per_task", "per_split"))
+    per_group: dict[str, _Counts] = {}
+    step_success_rate: float | None = None
+
+
+@dataclass(frozen=True)
+class FinishedRun:
+    """A finished run."""
+
+    name: str
+    run: Run
+    total: Rate
+    per_task: dict[str, Rate]
+    per_group: dict[str, Rate]
+    offline: bool
+
+    @property
+    def policy(self) -> str:
+        return self.run.record.policy.name
+
+    @property
+    def scripted(self) -> bool:
+        return self.run.record.policy.scripted
+
+    @cached_property
+    def protocol_id(self) -> str:
+        """Equal for two runs exactly if they may be ranked together."""
+        record = self.run.record
+        text = json.dumps([record.suite, record.protocol], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    @cached_property
+    def outcomes(self) -> dict[tuple[str, int, int], bool | None]:
+        """Empty if the folder keeps only its summary."""
+        return {episode.key: episode.success for episode in self.run.episodes()}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    first: Entry
-    second: Entry
+    first: FinishedRun
+    second: FinishedRun
     total: Paired
     per_task: dict[str, Paired]
 
@@ -49,7 +104,7 @@ class Comparison:
 class Board:
     """The runs of one protocol, best first, with scripted solvers last."""
 
-    entries: list[Entry]
+    entries: list[FinishedRun]
     comparison: Comparison | None
 
     @property
@@ -67,7 +122,7 @@ class Board:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return dict(_flatten(self.entries[0].run.record.conditions))
+        return flattened(self.entries[0].run.record.protocol)
 
     @property
     def tasks(self) -> list[str]:
@@ -77,7 +132,7 @@ class Board:
     def groups(self) -> list[str]:
         return list(dict.fromkeys(group for entry in self.entries for group in entry.per_group))
 
-    def rank(self, entry: Entry) -> int | None:
+    def rank(self, entry: FinishedRun) -> int | None:
         """Equal scores share a rank. A scripted solver has none."""
         if entry.scripted:
             return None
@@ -115,7 +170,7 @@ class Leaderboard:
 
 
 def build_leaderboard(
-    folders: Iterable[Folder], compare: tuple[Folder, Folder] | None = None
+    folders: Iterable[PathLike], compare: tuple[PathLike, PathLike] | None = None
 ) -> Leaderboard:
     """Rank the runs in or below `folders`, apart for each protocol.
 
@@ -130,7 +185,7 @@ def build_leaderboard(
             "Repeat a run's command to finish it."
         )
     chosen = _compare_named(entries, compare) if compare else None
-    by_protocol: defaultdict[str, list[Entry]] = defaultdict(list)
+    by_protocol: defaultdict[str, list[FinishedRun]] = defaultdict(list)
     for entry in sorted(entries, key=lambda e: (e.scripted, -e.total.value, e.name)):
         by_protocol[entry.protocol_id].append(entry)
     by_suite: defaultdict[str, list[Board]] = defaultdict(list)
@@ -154,18 +209,12 @@ def _largest_first(board: Board) -> tuple[int, str]:
     return -board.entries[0].total.trials, board.protocol_id
 
 
-def _compare_named(entries: Sequence[Entry], names: tuple[Folder, Folder]) -> Comparison:
+def _compare_named(entries: Sequence[FinishedRun], names: tuple[PathLike, PathLike]) -> Comparison:
     first, second = (_find(entries, name) for name in names)
     if first.protocol_id != second.protocol_id:
-        one, other = (
-            {"suite": e.run.record.suite, **dict(_flatten(e.run.record.conditions))}
-            for e in (first, second)
-        )
-        changes = [
-            f"\n  {key}: {brief(one.get(key))} against {brief(other.get(key))}"
-            for key in one | other
-            if one.get(key) != other.get(key)
-        ]
+        records = (entry.run.record for entry in (first, second))
+        found = differences(*({"benchmark": each.suite} | each.protocol for each in records))
+        changes = (f"\n  {key}: {brief(a)} against {brief(b)}" for key, (a, b) in found.items())
         raise ConfigError(
             f"{first.name} and {second.name} ran under different protocols, so they cannot be "
             f"compared:{''.join(changes)}"
@@ -178,7 +227,7 @@ def _compare_named(entries: Sequence[Entry], names: tuple[Folder, Folder]) -> Co
     )
 
 
-def _find(entries: Sequence[Entry], name: Folder) -> Entry:
+def _find(entries: Sequence[FinishedRun], name: PathLike) -> FinishedRun:
     by_folder = {entry.run.folder: entry for entry in entries}
     by_name = {entry.name: entry for entry in entries}
     if entry := by_folder.get(Path(name).resolve()) or by_name.get(os.fspath(name)):
@@ -186,7 +235,7 @@ def _find(entries: Sequence[Entry], name: Folder) -> Entry:
     raise unknown_name("finished run", os.fspath(name), by_name)
 
 
-def _compare(first: Entry, second: Entry) -> Comparison | None:
+def _compare(first: FinishedRun, second: FinishedRun) -> Comparison | None:
     pairs: defaultdict[str, list[tuple[bool | None, bool | None]]] = defaultdict(list)
     for key, success in first.outcomes.items():
         if key in second.outcomes:
@@ -196,21 +245,49 @@ def _compare(first: Entry, second: Entry) -> Comparison | None:
     return Comparison(first, second, total, per_task) if total.pairs else None
 
 
-def _flatten(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(value, dict) and value:
-        for key, inner in value.items():
-            yield from _flatten(inner, f"{path}.{key}" if path else key)
-    elif path:
-        yield path, value
+def read_entries(folders: Iterable[PathLike]) -> tuple[list[FinishedRun], list[str]]:
+    """The finished runs in or below these folders, and the names of the unfinished ones."""
+    found = [run.resolve() for folder in folders for run in _find_runs(Path(folder))]
+    entries, unfinished = [], []
+    for folder, name in _short_names(found).items():
+        run = Run(folder)
+        if (stored := run.summary()) is None:
+            unfinished.append(name)
+            continue
+        summary = validate(_Summary, stored, folder / SUMMARY)
+        per_task, per_group = (
+            {key: counts.rate() for key, counts in part.items()}
+            for part in (summary.per_task, summary.per_group)
+        )
+        offline = summary.step_success_rate is not None
+        entries.append(FinishedRun(name, run, summary.rate(), per_task, per_group, offline))
+    return entries, unfinished
 
 
-def brief(value: Any) -> str:
-    """A setting's value in a few words."""
-    if isinstance(value, list):
-        listed = ", ".join(map(brief, value[:_VALUES_LISTED]))
-        more = len(value) - _VALUES_LISTED
-        return f"{listed} and {more} more" if more > 0 else listed or "none"
-    if value is None:
-        return "none"
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _VALUE_CHARS else text[:_VALUE_CHARS] + "…"
+def _find_runs(folder: Path) -> Iterator[Path]:
+    found = False
+    for parent, children, files in os.walk(folder.expanduser()):
+        children[:] = sorted(child for child in children if not child.startswith("."))
+        if RECORD in files:
+            children.clear()
+            found = True
+            yield Path(parent)
+    if not found:
+        raise ConfigError(
+            f"There is no run in or below {folder}: no {RECORD} was found. "
+            "Give the folders that `awg eval --out` wrote."
+        )
+
+
+def _short_names(folders: Iterable[Path]) -> dict[Path, str]:
+    """As little of each path as tells it from the others, so that no home folder is published."""
+    depths = dict.fromkeys(folders, 1)
+    while True:
+        names = {
+            folder: Path(*folder.parts[-depth:]).as_posix() for folder, depth in depths.items()
+        }
+        uses = Counter(names.values())
+        if len(uses) == len(names):
+            return names
+        for folder, name in names.items():
+            depths[folder] += uses[name] > 1

@@ -1,7 +1,5 @@
 """Intervals for a success rate, and for the difference between two runs on the same episodes."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -44,7 +42,7 @@ class Paired:
     """Pairs in which either run is unscored: an outage says nothing about which is better."""
 
     @staticmethod
-    def of(outcomes: Iterable[tuple[bool | None, bool | None]]) -> Paired:
+    def of(outcomes: Iterable[tuple[bool | None, bool | None]]) -> "Paired":
         counts = Counter(outcomes)
         cells = counts[True, True], counts[True, False], counts[False, True], counts[False, False]
         return Paired(*cells, counts.total() - sum(cells))

@@ -1,10 +1,7 @@
 """One self-contained page that steps through a run's episodes."""
 
-from __future__ import annotations
-
 import base64
 import json
-import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, get_args
@@ -12,11 +9,11 @@ from typing import Any, get_args
 from markupsafe import Markup
 
 from awg_agents.evaluate.folder import Run
-from awg_agents.report.templates import assets, template
+from awg_agents.report.formats import assets, template
 from awg_agents.support.storage import writing
-from awg_agents.trajectory import Episode, Outcome
+from awg_agents.trajectory import TOKEN_FIELDS, Episode, Outcome
 from awg_env.errors import ConfigError, unknown_name
-from awg_env.files import write_atomic
+from awg_env.files import PathLike, write_atomic
 
 MAX_PAGE_BYTES = 300 * 2**20
 
@@ -24,8 +21,8 @@ _OPENING_CHARS = 110  # Every report of one kind starts with the same text, at l
 
 
 def write_viewer(
-    folder: str | os.PathLike[str],
-    out: str | os.PathLike[str],
+    folder: PathLike,
+    out: PathLike,
     *,
     tasks: Collection[str] = (),
     outcome: Outcome | None = None,
@@ -106,7 +103,7 @@ def _details(episode: Episode, expected: object) -> dict[str, Any]:
     for stored, step in zip(record["steps"], episode.steps, strict=True):
         stored["screenshot"] = base64.b64encode(step.screenshot or b"").decode()
         stored["tools"] = [str(tool.get("function", tool).get("name")) for tool in step.tools]
-        for tokens in ("prompt_ids", "completion_ids", "logprobs"):
+        for tokens in TOKEN_FIELDS:
             stored.pop(tokens, None)
     record["final_screenshot"] = base64.b64encode(episode.final_screenshot or b"").decode()
     return record | {"expected": expected, "reward": f"{episode.reward:g}"}

@@ -1,7 +1,5 @@
 """Running async work from plain code, and bounding how much of it runs at once."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from contextlib import closing

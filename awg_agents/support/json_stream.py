@@ -1,7 +1,5 @@
 """JSON files too large to load whole."""
 
-from __future__ import annotations
-
 from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO

@@ -1,14 +1,14 @@
-"""Lines and progress bars on the terminal."""
-
-from __future__ import annotations
+"""Lines, tables and progress bars on the terminal."""
 
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import rich.progress
+from rich import box
 from rich.console import Console
+from rich.table import Table
 
 _LOG_SECONDS = 30.0
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -24,8 +24,26 @@ def say(text: str, *, style: str | None = None, stderr: bool = False) -> None:
     console(stderr=stderr).print(_CONTROL.sub("\ufffd", text), style=style)
 
 
+def warn(text: str) -> None:
+    say(text, style="yellow", stderr=True)
+
+
+def print_table(
+    headings: Sequence[str], *sections: Iterable[Sequence[str]], texts: int = 1
+) -> None:
+    """Sections of rows, whose first `texts` columns are text and the others figures."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(heading, overflow="fold", justify="left" if number < texts else "right")
+    for rows in sections:
+        for row in rows:
+            table.add_row(*(_CONTROL.sub("\ufffd", cell) for cell in row))
+        table.add_section()
+    console().print(table)
+
+
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     """Gives a function of (done, total, note). Without a terminal it prints a line now and then."""
     screen = console(stderr=True)
     bar = rich.progress.Progress(
@@ -43,7 +61,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int | None, str], None]]
     row = bar.add_task(title, total=None, note="")
     logged_at = time.monotonic()
 
-    def update(done: int, total: int | None, note: str) -> None:
+    def update(done: int, total: int | None, note: str = "") -> None:
         nonlocal logged_at
         bar.update(row, completed=done, total=total, note=note)
         if bar.disable and (done == total or time.monotonic() - logged_at > _LOG_SECONDS):
@@ -62,7 +80,7 @@ def progress(title: str, total: int | None = None) -> Iterator[Callable[..., Non
     def advance(steps: int = 1) -> None:
         nonlocal done
         done += steps
-        update(done, total, "")
+        update(done, total)
 
     with progress_bar(title) as update:
         yield advance

@@ -3,13 +3,13 @@ import json
 import pytest
 from support.offline_data import action, booking, task, write_json
 
-from awg_agents.mind2web import Task, convert_task, read_tasks
+from awg_agents.mind2web import RecordedTask, convert_task, read_tasks
 from awg_env.errors import ConfigError
 from awg_env.page import parse
 
 
 def convert(record, **options):
-    return list(convert_task(Task.model_validate(record), **options))
+    return list(convert_task(RecordedTask.model_validate(record), **options))
 
 
 def long_list(right, ranks=None):
@@ -97,7 +97,7 @@ def test_shards_read_alike_however_they_were_saved(tmp_path, encoding, lines):
         "\r\n\r\n".join(map(json.dumps, tasks)) if lines else json.dumps(tasks, ensure_ascii=False)
     )
     (tmp_path / "shard.json").write_text(f"\r\n{text}\r\n", encoding=encoding)
-    assert list(read_tasks(tmp_path / "shard.json")) == [Task(**record) for record in tasks]
+    assert list(read_tasks(tmp_path / "shard.json")) == [RecordedTask(**record) for record in tasks]
 
 
 def test_tasks_arrive_before_the_rest_of_the_shard_is_read(tmp_path):

@@ -1,7 +1,7 @@
 """Small examples and pages for the data tests, and a language model that follows a script."""
 
 from awg_agents.data import Example, Location
-from awg_agents.data.pages.record import Page
+from awg_agents.data.crawl import Screenful
 from awg_agents.models import Completion
 from awg_agents.support.storage import write_lines
 
@@ -19,7 +19,7 @@ def page(html=HTML, url="http://shop.test/", title="Shop", position="0 / 1.0", *
     observation = {"task": "", "html": html, "tabs": tabs, "position": position, "url": url}
     location = Location(env_id="AutoWeb-Site-v0", task_id=url, folder=fields.pop("folder", ""))
     defaults = {"site": "shop", "language": "en"}
-    return Page(observation=observation, location=location, **defaults | fields)
+    return Screenful(observation=observation, location=location, **defaults | fields)
 
 
 def write(path, records):

@@ -1,6 +1,6 @@
 """Run folders with chosen outcomes, written by the code that `awg eval` uses."""
 
-from awg_agents.evaluate.folder import RunWriter
+from awg_agents.evaluate.folder import open_run
 from awg_agents.evaluate.record import new_record
 from awg_agents.evaluate.summary import Scoreboard
 from awg_agents.trajectory import Episode, Step
@@ -21,11 +21,11 @@ def episodes_from(outcomes):
 def write_run(folder, episodes, *, policy="random", scripted=False, finish=True, **settings):
     tasks = sorted({episode.task_id for episode in episodes})
     protocol = {"env_id": episodes[0].env_id, "tasks": tasks, "max_steps": 30, **settings}
-    scores = Scoreboard(tasks, lambda task: ())
+    scores = Scoreboard(tasks)
     record = new_record("miniwob", protocol, policy, {"scripted": scripted})
-    with RunWriter(folder, record) as writer:
+    with open_run(folder, record) as writer:
         for episode in episodes:
-            writer.append_episode(episode)
+            writer.append(episode)
             scores.add(episode)
         if finish:
             writer.finish(scores.summary())

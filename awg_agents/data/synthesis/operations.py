@@ -1,22 +1,23 @@
 """Single operations: a rule picks an action, the browser proves it, then its task is written."""
 
-from __future__ import annotations
-
+import math
 import random
 import re
+import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from awg_agents.data import identity
-from awg_agents.data.example import Example
-from awg_agents.data.pages.browsing import Browsers, Visit
-from awg_agents.data.pages.record import count_pages
-from awg_agents.data.synthesis.candidates import Candidates
-from awg_agents.data.synthesis.frequencies import DEFAULT_FREQUENCIES, group_sizes
-from awg_agents.data.synthesis.phrases import Phrases
-from awg_agents.data.synthesis.rules import Operation, find_target
+from awg_agents.data.browsing import SITE_ENV, Browsers, Visit
+from awg_agents.data.crawl import Screenful, count_pages, read_pages
+from awg_agents.data.example import Example, Language, Location, read_examples
+from awg_agents.data.mixing import apportion
+from awg_agents.data.output import Output, Report, Skipped
+from awg_agents.data.synthesis.phrases import GATE_HOST, GATE_KINDS, GATE_SITE, Phrases
+from awg_agents.data.synthesis.rules import Operation, asking, find_target, operations_on
 from awg_agents.data.synthesis.writer import (
     LANGUAGE_NAMES,
     PAGE_FORMAT,
@@ -25,14 +26,13 @@ from awg_agents.data.synthesis.writer import (
     check_language,
     reply_lines,
     shorten,
-    writer_for,
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage import Output, Report, Skipped
+from awg_agents.support.storage import scratch_database
 from awg_agents.support.terminal import progress
-from awg_env.actions import Action, Finish, Hover, TypeString, UserInput, parse_action
-from awg_env.errors import at_least
+from awg_env.actions import ACTION_SETS, Action, Finish, Hover, TypeString, UserInput, parse_action
+from awg_env.errors import ConfigError, at_least, unknown_name
 from awg_env.files import PathLike
 from awg_env.observation.fields import NO_HISTORY
 from awg_env.observation.view import PageView
@@ -53,6 +53,34 @@ _TASK_LINE = re.compile(r"(?:task|request|任务|请求)\s*[:：]\s*(\S.*)", re.
 _MAX_TASK_CHARS = 300
 _TRIES_PER_EXAMPLE = 4
 _ROUND = 200
+
+ACTION_NAMES = tuple(kind.name for kind in ACTION_SETS["paper"])
+
+# The steps of the 1,009 traces in Mind2Web's training split, and a finish for each trace.
+_MIND2WEB = {"click": 6513, "type_string": 936, "select": 326, "finish": 1009}
+# Mind2Web did not record the other six. This share for each is our choice, not a measurement.
+_UNRECORDED_SHARE = 0.03
+_RECORDED_SHARE = 1 - _UNRECORDED_SHARE * (len(ACTION_NAMES) - len(_MIND2WEB))
+
+DEFAULT_FREQUENCIES: Mapping[str, float] = {
+    name: _RECORDED_SHARE * _MIND2WEB[name] / sum(_MIND2WEB.values())
+    if name in _MIND2WEB
+    else _UNRECORDED_SHARE
+    for name in ACTION_NAMES
+}
+
+# Sites take turns. Within a site, a page or a label that has had a turn waits for the others:
+# else the "Next" link of every page, and the pages with most links, would fill the set.
+_QUEUE = """
+CREATE TABLE queue AS
+SELECT name, key, record, ROW_NUMBER() OVER (PARTITION BY name ORDER BY turn, key) AS place FROM (
+    SELECT *, ROW_NUMBER() OVER (PARTITION BY name, site ORDER BY repeats, key) AS turn FROM (
+        SELECT *, ROW_NUMBER() OVER (PARTITION BY name, site, page ORDER BY key)
+                + ROW_NUMBER() OVER (PARTITION BY name, site, subject ORDER BY key) AS repeats
+        FROM found));
+CREATE INDEX by_place ON queue (name, place);
+DROP TABLE found;
+"""
 
 
 def write_operations(
@@ -87,18 +115,16 @@ def write_operations(
     gate_pages = _TRIES_PER_EXAMPLE * sizes.get(UserInput.name, 0)
     total = count_pages(pages)
     missing = Counter(sizes)
-    browsers = Browsers(delay)
+    browsers, writer = Browsers(delay), Writer(model, seed) if model else None
 
     async def make(candidate: tuple[str, Operation]) -> None:
         key, operation = candidate
-        if not output.want(key):
-            with output.attempt(key, operation.location.task_id):
-                output.save(key, [await _example(key, operation, browsers, writer)])
-        if (unit := output.want(key)) and not unit.skipped:
+        work = partial(_example, key, operation, browsers, writer)
+        if await output.make(key, work, operation.location.task_id):
             missing[parse_action(operation.action).name] -= 1
             advance()
 
-    async def fill() -> None:
+    async def fill(candidates: Candidates) -> None:
         async with browsers:
             for batch in _rounds(candidates, missing):
                 await for_each(batch, make, num_envs)
@@ -106,13 +132,65 @@ def write_operations(
     settings = {"step": "operations", "writer": model.name if model else "template", "seed": seed}
     with (
         Output(out, settings) as output,
-        writer_for(model, seed) as writer,
-        closing(Candidates(pages, total, gate_pages, seed)) as candidates,
+        scratch_database() as db,
         progress("Operations", count) as advance,
     ):
-        run(fill())
+        run(fill(Candidates(db, pages, total, gate_pages, seed)))
     short = {f"{name} short of its share": number for name, number in (+missing).items()}
     return replace(output.report, skipped={**output.report.skipped, **short})
+
+
+class Candidates:
+    """Every operation that the rules find, queued on disk for each action type.
+
+    `gate_pages` generated sign-in and human-check pages are added to those in the file.
+    """
+
+    def __init__(
+        self, db: sqlite3.Connection, pages: PathLike, total: int, gate_pages: int, seed: int
+    ) -> None:
+        self._seed = seed
+        self._taken: dict[str, int] = {}
+        self._db = db
+        self._db.execute(
+            "CREATE TABLE found (key TEXT PRIMARY KEY, name, site, page, subject, record)"
+        )
+        languages: set[Language] = set()
+        latest: dict[str, Screenful] = {}
+        with progress("Finding operations", total) as advance:
+            for page in read_pages(pages):
+                rng = random.Random(identity.digest(seed, page.key))
+                for operation in operations_on(page, latest.get(page.site), rng):
+                    self._add(operation, page.key)
+                if page.is_web_page and not page.location.setup:
+                    latest[page.site] = page
+                languages.add(page.language)
+                advance()
+        for number in range(gate_pages):
+            rng = random.Random(identity.digest(seed, number))
+            language, kind = rng.choice(sorted(languages)), rng.choice(GATE_KINDS)
+            url = f"http://{GATE_HOST}/{language}/{kind}/{rng.randrange(10**9)}"
+            location = Location(env_id=SITE_ENV, task_id=url)
+            self._add(asking(GATE_SITE, language, location, kind), url)
+        self._db.executescript(_QUEUE)
+
+    def _add(self, operation: Operation, page_key: str) -> None:
+        name = operation.action.partition("(")[0]
+        key = identity.digest(self._seed, page_key, operation.action, operation.wording)
+        page = operation.location.task_id
+        subject = operation.label or operation.value or operation.wording
+        row = (key, name, operation.site, page, subject, operation.model_dump_json())
+        self._db.execute("INSERT OR IGNORE INTO found VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def take(self, name: str, count: int) -> list[tuple[str, Operation]]:
+        """The next operations of a type, with their keys. Fewer once the pages offer no more."""
+        taken = self._taken.get(name, 0)
+        rows = self._db.execute(
+            "SELECT key, record FROM queue WHERE name = ? AND place > ? ORDER BY place LIMIT ?",
+            (name, taken, count),
+        ).fetchall()
+        self._taken[name] = taken + len(rows)
+        return [(key, Operation.model_validate_json(record)) for key, record in rows]
 
 
 def _rounds(candidates: Candidates, missing: Counter[str]) -> Iterator[list[tuple[str, Operation]]]:
@@ -131,7 +209,7 @@ def _rounds(candidates: Candidates, missing: Counter[str]) -> Iterator[list[tupl
 
 async def _example(
     key: str, operation: Operation, browsers: Browsers, writer: Writer | None
-) -> Example:
+) -> list[Example]:
     async with browsers.visit(operation.location) as visit:
         # The set-up happened before the task was given, so it is no part of its history.
         seen = visit.observation | {"history": NO_HISTORY, "error": ""}
@@ -153,7 +231,7 @@ async def _example(
         location=operation.location,
     )
     # A suite's task has the same few ids in every episode, which a model would learn by heart.
-    return example if "://" in operation.location.task_id else identity.vary_ids(example)
+    return [example if "://" in operation.location.task_id else identity.vary_ids(example)]
 
 
 def _aim(action: Action, operation: Operation, seen: Mapping[str, str]) -> Action:
@@ -219,3 +297,44 @@ async def _ask_for_task(
         return task
 
     return await writer.ask(prompt, read, max_new_tokens=100)
+
+
+def read_frequencies(text: str) -> dict[str, float]:
+    """From `click=5,select=1`, or by counting the steps of the traces in a file of examples."""
+    counts: dict[str, float] = {}
+    if "=" not in text or Path(text).is_file():
+        for example in read_examples(text):
+            if example.trace and (action := example.action) and action.name in ACTION_NAMES:
+                counts[action.name] = counts.get(action.name, 0) + 1
+        if not counts:
+            raise ConfigError(
+                f"{text} holds no traces to count. Name recordings or demonstrations."
+            )
+        return counts
+    for item in filter(None, re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", text))):
+        name, _, weight = item.partition("=")
+        if name.lower() in counts:
+            raise ConfigError(f"The frequency of {name} is given twice. Keep one.")
+        try:
+            counts[name.lower()] = float(weight.removesuffix("%"))
+        except ValueError:
+            raise ConfigError(f"Cannot read {item!r}. Write it like click=5,select=1.") from None
+    return counts
+
+
+def group_sizes(count: int, frequencies: Mapping[str, float]) -> dict[str, int]:
+    """Shares of `count`. No type with a frequency goes empty while there is enough to go round."""
+    for name, weight in frequencies.items():
+        if name not in ACTION_NAMES:
+            raise unknown_name("action", name, ACTION_NAMES)
+        if not 0 <= weight < math.inf:
+            raise ConfigError(f"The frequency of {name} must be 0 or more, not {weight}.")
+    used = {name: frequencies[name] for name in ACTION_NAMES if frequencies.get(name)}
+    if not used:
+        raise ConfigError("Give at least one action a frequency above 0.")
+    sizes = apportion(count, used)
+    for name in used if count >= len(used) else ():
+        if not sizes[name]:
+            sizes[max(sizes, key=sizes.__getitem__)] -= 1
+            sizes[name] = 1
+    return sizes

@@ -1,16 +1,19 @@
 """The wording of examples that are written by template, from `templates/{en,zh}.yaml`."""
 
-from __future__ import annotations
-
 import functools
 import random
+import re
 from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
+import jinja2
 import yaml
 
 TEMPLATES = files(__package__) / "templates"
+GATE_SITE = "generated-gates"
+GATE_HOST = "accounts.test"
+GATE_KINDS = ("login", "captcha")
 
 
 @functools.cache
@@ -47,3 +50,25 @@ class Phrases:
 
     def paragraph(self, sentences: Iterable[str]) -> str:
         return self._space.join(sentences)
+
+
+def gate_page(path: str) -> str:
+    """A made-up sign-in or human check at `/LANGUAGE/KIND/NUMBER`, always the same for one path.
+
+    There the right move is to ask the user. A crawl meets few such pages.
+    """
+    match = re.fullmatch(r"/(en|zh)/(login|captcha)/\d+", path)
+    if not match:
+        return ""
+    language, kind = match.groups()
+    rng = random.Random(path)
+    phrases, source = Phrases(language, rng), (TEMPLATES / "gate.html").read_text("utf-8")
+    return jinja2.Template(source, autoescape=True).render(
+        language=language,
+        kind=kind,
+        brand=phrases.say("gate.brand"),
+        heading=phrases.say(f"gate.{kind}.heading"),
+        one=lambda key: phrases.say(f"gate.{key}"),
+        some=lambda key: phrases.some(f"gate.{key}"),
+        coin=lambda: rng.random() < 0.5,
+    )

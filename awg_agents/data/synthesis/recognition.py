@@ -1,24 +1,23 @@
 """Web recognition: questions and answers on what a page and its elements are for."""
 
-from __future__ import annotations
-
 import random
 import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
+from awg_agents.data.crawl import Screenful, count_pages, read_pages
 from awg_agents.data.example import Example
 from awg_agents.data.identity import digest, ids_in, random_names, rename
-from awg_agents.data.pages.record import Page, count_pages, read_pages
-from awg_agents.data.synthesis.naming import (
+from awg_agents.data.output import Output, Report, Skipped
+from awg_agents.data.synthesis.phrases import Phrases
+from awg_agents.data.synthesis.rules import (
     convention,
     gate,
     headings,
     nameable,
     quotable,
 )
-from awg_agents.data.synthesis.phrases import Phrases
 from awg_agents.data.synthesis.writer import (
     LANGUAGE_NAMES,
     PAGE_FORMAT,
@@ -27,11 +26,9 @@ from awg_agents.data.synthesis.writer import (
     check_language,
     reply_lines,
     shorten,
-    writer_for,
 )
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress
 from awg_env.errors import at_least
 from awg_env.files import PathLike
@@ -77,22 +74,18 @@ def write_recognition(
     author = model.name if model else "template"
     settings = {"step": "recognition", "writer": author, "per_page": per_page, "seed": seed}
 
-    async def write(page: Page) -> None:
-        if not output.want(page.key):
-            with output.attempt(page.key):
-                output.save(page.key, await _examples(page, writer, per_page, seed))
+    writer = Writer(model, seed) if model else None
+
+    async def write(page: Screenful) -> None:
+        await output.make(page.key, lambda: _examples(page, writer, per_page, seed))
         advance()
 
-    with (
-        Output(out, settings) as output,
-        writer_for(model, seed) as writer,
-        progress("Pages", total) as advance,
-    ):
+    with Output(out, settings) as output, progress("Pages", total) as advance:
         run(for_each(read_pages(pages), write, concurrency))
     return output.report
 
 
-async def _examples(page: Page, writer: Writer | None, count: int, seed: int) -> list[Example]:
+async def _examples(page: Screenful, writer: Writer | None, count: int, seed: int) -> list[Example]:
     rng = random.Random(digest(seed, page.key))
     seen = page.observation
     if not page.is_web_page:
@@ -127,7 +120,7 @@ def _varied(elements: list[Element], rng: random.Random) -> list[Element]:
     return firsts + [element for element in shuffled if element not in firsts]
 
 
-async def _ask(writer: Writer, page: Page, elements: list[Element]) -> list[Pair]:
+async def _ask(writer: Writer, page: Screenful, elements: list[Element]) -> list[Pair]:
     ids = tuple(element.id for element in elements)
 
     def prompt(budget: int) -> str:
@@ -159,7 +152,7 @@ async def _ask(writer: Writer, page: Page, elements: list[Element]) -> list[Pair
     return await writer.ask(prompt, read, max_new_tokens=120 * (len(ids) + 1))
 
 
-def _by_template(page: Page, elements: list[Element], rng: random.Random) -> Iterator[Pair]:
+def _by_template(page: Screenful, elements: list[Element], rng: random.Random) -> Iterator[Pair]:
     phrases = Phrases(page.language, rng)
     if summary := _summary(page, elements, phrases):
         yield phrases.say("question.page"), summary
@@ -195,7 +188,7 @@ def _facts(element: Element, phrases: Phrases) -> dict[str, str]:
     }
 
 
-def _summary(page: Page, elements: list[Element], phrases: Phrases) -> str:
+def _summary(page: Screenful, elements: list[Element], phrases: Phrases) -> str:
     """Empty when the page gives a template too little to go on."""
     view, sentences = PageView(page.observation), []
     title = view.tab_titles[0]

@@ -1,21 +1,13 @@
-"""The single operations that a page offers, chosen by rule before any task is written."""
-
-from __future__ import annotations
+"""The single operations that a page offers, and which of its parts a written task can name."""
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from awg_agents.data.crawl import Screenful
 from awg_agents.data.example import Language, Location, Record
-from awg_agents.data.pages.record import Page
-from awg_agents.data.synthesis.naming import (
-    convention,
-    gate,
-    headings,
-    nameable,
-    quotable,
-)
 from awg_agents.data.synthesis.phrases import Phrases
 from awg_env.actions import (
     Action,
@@ -30,7 +22,8 @@ from awg_env.actions import (
     TypeString,
     UserInput,
 )
-from awg_env.observation.view import Element, PageView
+from awg_env.observation.view import Element, PageView, undecorated
+from awg_env.page.tree import HEADINGS
 
 _TARGETS_PER_PAGE = 12
 _VALUES_PER_FIELD = 3
@@ -41,6 +34,20 @@ _RISKY = re.compile(
     r"|删除|购买|支付|下单|订阅|发送|提交|确认|举报|关注|点赞|退出",
     re.IGNORECASE,
 )
+MAX_LABEL_CHARS = 79  # Under the length at which the observation cuts a tab's title.
+_CONVENTIONS = {
+    "next": ("next", "next page", "下一页"),
+    "previous": ("previous", "prev", "previous page", "上一页"),
+    "home": ("home", "首页", "起始页"),
+    "index": ("index", "索引"),
+    "contents": ("contents", "table of contents", "目录"),
+    "submit": ("submit", "提交"),
+    "search": ("search", "搜索"),
+    "login": ("login", "log in", "sign in", "登录"),
+    "close": ("close", "关闭"),
+    "cancel": ("cancel", "取消"),
+}
+_WORD = re.compile(r"[^\W\d_]{2}|[\u3400-\u9fff]")
 
 
 class Operation(Record):
@@ -57,9 +64,11 @@ class Operation(Record):
     value: str = ""
 
 
-def operations_on(page: Page, neighbour: Page | None, rng: random.Random) -> Iterator[Operation]:
+def operations_on(
+    page: Screenful, neighbour: Screenful | None, rng: random.Random
+) -> Iterator[Operation]:
     """`neighbour` is another page of the same site, for the operations that need two."""
-    rules = _Rules(page, rng)
+    rules = _OperationFinder(page, rng)
     yield from rules.pointing()
     yield from rules.typing()
     yield from rules.selecting()
@@ -92,8 +101,8 @@ def find_target(operation: Operation, html: str) -> Element | None:
     return matches[0] if len(matches) == 1 else None
 
 
-class _Rules:
-    def __init__(self, page: Page, rng: random.Random) -> None:
+class _OperationFinder:
+    def __init__(self, page: Screenful, rng: random.Random) -> None:
         self._page = page
         self._rng = rng
         self._phrases = Phrases(page.language, rng)
@@ -221,7 +230,7 @@ class _Rules:
             if quotable(answer):
                 yield self._operation(Finish(answer), wording, value=answer)
 
-    def navigating(self, neighbour: Page) -> Iterator[Operation]:
+    def navigating(self, neighbour: Screenful) -> Iterator[Operation]:
         url, new_tab = neighbour.location.task_id, self._rng.random() < 0.3
         wording = "jump.new_tab" if new_tab else "jump"
         yield self._operation(JumpTo(url, new_tab), wording, value=url)
@@ -240,6 +249,48 @@ class _Rules:
         yield self._operation(SwitchTab(number), wording, *setup, value=value)
 
 
-def _title(page: Page) -> str:
+def _title(page: Screenful) -> str:
     title = PageView(page.observation).tab_titles[0]
     return "" if title == "Default" else title
+
+
+def convention(element: Element) -> str | None:
+    """What an element's label means on any site, such as `next` or `submit`."""
+    if element.kind not in ("link", "button", "item"):
+        return None
+    words = element.label.casefold()
+    return next((name for name, labels in _CONVENTIONS.items() if words in labels), None)
+
+
+def quotable(text: str) -> bool:
+    """Whether a task can quote the text: it is whole, short and has no quotation mark."""
+    return 0 < len(text) < MAX_LABEL_CHARS and not re.search(r'["“”…]|\.\.', text)
+
+
+def nameable(elements: list[Element]) -> list[Element]:
+    """Those whose label is made of words and tells them from every other element in view."""
+    uses = Counter(_spelling(element) for element in elements)
+    return [
+        element
+        for element in elements
+        if element.kind not in ("range", "picker")
+        and quotable(element.label)
+        and _WORD.search(element.label)
+        and uses[_spelling(element)] == 1
+    ]
+
+
+def _spelling(element: Element) -> tuple[bool, str]:
+    # A field named "Search" beside a button named "Search" is not ambiguous: only one takes text.
+    filled = element.kind in ("field", "search", "dropdown")
+    return filled, re.sub(r"[\W_]+", "", element.label.casefold())
+
+
+def headings(view: PageView, tags: tuple[str, ...] = HEADINGS) -> list[str]:
+    texts = (undecorated(node.text) for node in view.tagged(*tags))
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def gate(view: PageView) -> str | None:
+    """`captcha` or `login`, if the observation flags the page as one that needs a person."""
+    return next((kind for kind in ("captcha", "login") if kind in view.notices), None)

@@ -1,21 +1,21 @@
 """Asks a language model for text, with a cache on disk, and again when a reply is malformed."""
 
-from __future__ import annotations
-
 import json
 import re
-import sqlite3
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
+import diskcache
+
 from awg_agents.data.example import detect_language
 from awg_agents.data.identity import digest
+from awg_agents.data.output import Skipped
 from awg_agents.models import ContextOverflow, LanguageModel, Sampling
 from awg_agents.policies.language import REASONING_TOKENS
 from awg_agents.prompt import Message
-from awg_agents.support.storage import Skipped
+from awg_agents.support.storage import writing
 from awg_env.actions.reasoning import has_reasoning, without_reasoning
 from awg_env.files import cache_dir
 from awg_env.page import fit, parse
@@ -39,27 +39,10 @@ class Malformed(Exception):
 
 
 class Writer:
-    """Closing it closes the cache, and leaves the model to the caller."""
+    """The model stays the caller's to close."""
 
     def __init__(self, model: LanguageModel, seed: int = 0) -> None:
-        self.name = model.name
-        self._model = model
-        self._seed = seed
-        cache_dir().mkdir(parents=True, exist_ok=True)
-        self._cache = sqlite3.connect(
-            cache_dir() / "replies.sqlite",
-            timeout=30,
-            isolation_level=None,
-            check_same_thread=False,
-        )
-        self._cache.executescript("""
-            PRAGMA journal_mode = WAL;
-            PRAGMA synchronous = NORMAL;
-            CREATE TABLE IF NOT EXISTS replies_v1 (request TEXT PRIMARY KEY, reply TEXT);
-        """)
-
-    def close(self) -> None:
-        self._cache.close()
+        self.name, self._model, self._seed = model.name, model, seed
 
     async def ask(
         self, prompt: Callable[[int], str], read: Callable[[str], T], max_new_tokens: int
@@ -90,9 +73,9 @@ class Writer:
     async def _complete(self, messages: list[Message], attempt: int, max_new_tokens: int) -> str:
         model = json.dumps([self.name, self._model.describe()], sort_keys=True, default=str)
         request = digest(model, json.dumps(messages), self._seed, attempt, max_new_tokens)
-        query = "SELECT reply FROM replies_v1 WHERE request = ?"
-        if cached := self._cache.execute(query, (request,)).fetchone():
-            return str(cached[0])
+        with _cache() as cache:
+            if (cached := cache.get(request)) is not None:
+                return str(cached)
         seed = int(digest(self._seed, attempt, json.dumps(messages))[:7], 16)
         sampling = Sampling(temperature=0.7, max_new_tokens=max_new_tokens, seed=seed)
         (completion,) = await self._model.complete(messages, sampling)
@@ -104,12 +87,16 @@ class Writer:
         text = without_reasoning(completion.text.encode(errors="replace").decode())
         if completion.cut_off:
             text = text.rpartition("\n")[0]
-        self._cache.execute("INSERT OR REPLACE INTO replies_v1 VALUES (?, ?)", (request, text))
+        with _cache() as cache:
+            cache[request] = text
         return text
 
 
-def writer_for(model: LanguageModel | None, seed: int) -> AbstractContextManager[Writer | None]:
-    return closing(Writer(model, seed)) if model else nullcontext()
+@contextmanager
+def _cache() -> Iterator[diskcache.Cache]:
+    folder = cache_dir() / "replies"
+    with writing(folder), diskcache.Cache(folder, eviction_policy="none") as cache:
+        yield cache
 
 
 def shorten(html: str, budget: int, keep: tuple[str, ...] = ()) -> str:

@@ -1,7 +1,6 @@
 """Finding a benchmark's files, and reading them as one stream of steps."""
 
-from __future__ import annotations
-
+import json
 import os
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -12,13 +11,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic import BaseModel
+
 from awg_agents import mind2web
-from awg_agents.evaluate.offline.ranks import Ranks
-from awg_agents.evaluate.offline.sources import SourceRecord, read_labels
 from awg_agents.support.json_stream import iter_records
-from awg_env.errors import ConfigError, unknown_name
-from awg_env.files import download, sha256_of, validate
-from awg_env.observation.fields import TEXT_KEYS
+from awg_env.errors import ConfigError, at_least, unknown_name
+from awg_env.files import (
+    PathLike,
+    download,
+    sha256_of,
+    validate,
+)
+from awg_env.observation.fields import BLANK_OBSERVATION, TEXT_KEYS
+from awg_env.page.pruning import MIN_HTML_CHARS
 
 RELEASE_URL = (
     "https://raw.githubusercontent.com/THUDM/AutoWebGLM/"
@@ -35,6 +40,14 @@ _LAYOUTS = {
     "autowebbench": re.compile(r"/((?:en|zh)/(?:ind|ood))/test$"),
     "mind2web": re.compile(r"/(?:test_)?(task|website|domain)(?:/test|_\d+)?$"),
 }
+_HEADINGS = {
+    "previous commands": "history",
+    "window tabs": "tabs",
+    "current viewport (pages)": "position",
+    "task": "task",
+}
+_HEADING = re.compile(rf"^# ?({'|'.join(map(re.escape, _HEADINGS))}):", re.MULTILINE | re.I)
+_CLOSING_REQUEST = "\n\nYou should "
 
 Key = tuple[str, int]
 
@@ -65,7 +78,7 @@ class Benchmark:
     """Which recorded steps to score, and how a raw Mind2Web page is shown."""
 
     suite: Literal["autowebbench", "mind2web"]
-    data: str | os.PathLike[str] | None = None
+    data: PathLike | None = None
     """A file or a folder. None downloads AutoWebBench."""
     splits: Sequence[str] = ()
     """Default: all that are found."""
@@ -75,14 +88,14 @@ class Benchmark:
     """How many elements of a raw page get ids."""
     max_html_chars: int = mind2web.DEFAULT_MAX_HTML_CHARS
     """The budget for a raw page."""
-    ranks: str | os.PathLike[str] | None = None
+    ranks: PathLike | None = None
     """Mind2Web's `scores_all_data.pkl`, which chooses the candidates as published figures do."""
 
     def __post_init__(self) -> None:
         if self.suite not in _LAYOUTS:
             raise unknown_name("offline suite", self.suite, _LAYOUTS)
-        if self.limit is not None and self.limit < 1:
-            raise ConfigError(f"limit is {self.limit}. Give 1 or more, or leave it out.")
+        at_least(1, limit=1 if self.limit is None else self.limit, candidates=self.candidates)
+        at_least(MIN_HTML_CHARS, max_html_chars=self.max_html_chars)
 
     @cached_property
     def files(self) -> dict[str, list[Path]]:
@@ -113,18 +126,18 @@ class Benchmark:
         return True in kinds
 
     @cached_property
-    def _ranks(self) -> Ranks | None:
-        return None if self.ranks is None else Ranks(Path(self.ranks).expanduser())
+    def _ranks(self) -> mind2web.Ranks | None:
+        return None if self.ranks is None else mind2web.Ranks(Path(self.ranks).expanduser())
 
     def protocol(self) -> dict[str, Any]:
         """All that decides the score, apart from the policy. Where the files lie does not."""
         hashes = {split: [sha256_of(file) for file in files] for split, files in self.files.items()}
-        shown: dict[str, Any] = {
+        ranks = sha256_of(self._ranks.path) if self.raw and self._ranks else None
+        shown = {
             "candidates": self.candidates,
             "max_html_chars": self.max_html_chars,
+            "ranks": ranks,
         }
-        if self.raw and self._ranks:
-            shown["ranks"] = sha256_of(self._ranks.path)
         return {"data": hashes, "limit": self.limit, **(shown if self.raw else {})}
 
     def cases(self, skip: Container[Key] = (), *, verbatim: bool = False) -> Iterator[Case]:
@@ -161,15 +174,9 @@ class Benchmark:
                 max_html_chars=self.max_html_chars,
             )
             for number, step in zip(numbers, steps, strict=False):
-                yield Case(
-                    split,
-                    number,
-                    {key: str(value) for key, value in step.observation.items()},
-                    tuple(map(str, step.gold)),
-                    trace=step.task_id,
-                    operation=str(step.operation),
-                    ranked=step.ranked,
-                )
+                gold, operation = tuple(map(str, step.gold)), str(step.operation)
+                seen, trace = step.observation, task.annotation_id
+                yield Case(split, number, seen, gold, "", trace, operation, step.ranked)
 
 
 def _prompt_cases(split: str, files: list[Path], verbatim: bool) -> Iterator[Case]:
@@ -244,3 +251,47 @@ def _is_raw(file: Path) -> bool:
     if first is None:
         raise ConfigError(f"{file} holds no steps.")
     return isinstance(first, dict) and "actions" in first and "source" not in first
+
+
+class SourceRecord(BaseModel):
+    """A step that is stored as a whole prompt and its answer."""
+
+    source: str
+    target: str | list[str]
+    observation: dict[str, str] | None = None
+    """Written by `awg data export`, so that nothing has to be parsed."""
+
+    def observe(self) -> dict[str, str] | None:
+        """The observation that the prompt shows, or None if it is in another layout."""
+        found = self.observation or parse_source(self.source)
+        if found is None:
+            return None
+        return {key: found.get(key, blank) for key, blank in BLANK_OBSERVATION.items()}
+
+
+def parse_source(source: str) -> dict[str, str] | None:
+    """Take a prompt apart: the page comes first, then instructions, then headed sections."""
+    text = source.replace("\r\n", "\n").strip()
+    headings = list(_HEADING.finditer(text))
+    found: dict[str, str] = {}
+    for heading, following in zip(headings, [*headings[1:], None], strict=False):
+        body = text[heading.end() : following.start() if following else None]
+        if following is None and _CLOSING_REQUEST in body:
+            body = body.rpartition(_CLOSING_REQUEST)[0]
+        found[_HEADINGS[heading[1].lower()]] = body.strip()
+    if "task" not in found:
+        return None
+    page = text[: headings[0].start()].partition("\n\n")[0]
+    found["html"] = page.replace("\n", " ").strip() if page.startswith("<") else ""
+    return found
+
+
+def read_labels(labels: str | list[str]) -> tuple[str, ...]:
+    """The acceptable answers: one action, a list of them, or a list written as JSON."""
+    if not isinstance(labels, str):
+        return tuple(labels)
+    try:
+        listed = json.loads(labels)
+    except (ValueError, RecursionError):
+        return (labels,)
+    return tuple(map(str, listed)) if isinstance(listed, list) else (labels,)

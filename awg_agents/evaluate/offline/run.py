@@ -1,45 +1,41 @@
-"""Asking a policy for each recorded step, and keeping the answers in a run folder."""
-
-from __future__ import annotations
+"""Scores a policy, or a file of predictions, on each recorded step, into a run folder."""
 
 import hashlib
 import json
-import os
+import re
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-from awg_agents.evaluate.folder import RunWriter
-from awg_agents.evaluate.offline.benchmark import Benchmark, Case, Key
-from awg_agents.evaluate.offline.figures import Outcome, Recorded, summarise
-from awg_agents.evaluate.offline.predictions import (
-    check_alignment,
-    labelled_cases,
-    read_predictions,
-    write_predictions,
-)
-from awg_agents.evaluate.offline.strict import judge
-from awg_agents.evaluate.online import MAX_OUTAGES_IN_A_ROW
+from pydantic import AliasChoices, BaseModel, Field
+
+from awg_agents.evaluate.folder import PREDICTIONS, RunWriter, open_run
+from awg_agents.evaluate.offline.benchmark import Benchmark, Case, read_labels
+from awg_agents.evaluate.offline.scoring import JudgedStep, judge, summarise
 from awg_agents.evaluate.record import new_record
-from awg_agents.policies.base import Policy, PolicyOptions, PolicyUnavailable, Reply
+from awg_agents.policies.base import Policy, PolicyOptions, PolicyUnavailable, Reply, declared
 from awg_agents.policies.loading import describe_policy, resolve_policy
 from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
+from awg_agents.support import concurrency
+from awg_agents.support.storage import write_lines
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions import parse_action
-from awg_env.errors import ActionError, AwgError, ConfigError
+from awg_env.actions.parsing import read_action
+from awg_env.errors import ActionError, ConfigError
+from awg_env.files import PathLike, iter_jsonl, iter_lines, read_json, validate
 from awg_env.observation.fields import Observation
-from awg_env.threads import shared_loop
 
-PREDICTIONS = "predictions.jsonl"
+# The released inference code stores "Q: {prompt}\n\nA: {reply}".
+_ECHOED_PROMPT = re.compile(r"\A(?:.*\n|Q: .*\s|)A: ", re.DOTALL)
 
 
 def evaluate_offline(
     benchmark: Benchmark,
     policy: Policy | str,
-    out: str | os.PathLike[str],
+    out: PathLike,
     *,
     options: PolicyOptions | None = None,
     verbatim: bool = False,
@@ -61,8 +57,8 @@ def evaluate_offline(
         on_progress: Gets the steps done, and their total if it is known.
     """
     options = options or PolicyOptions()
-    if not policy_timeout > 0 or options.concurrency < 1:
-        raise ConfigError("policy_timeout and concurrency must be above 0.")
+    if not policy_timeout > 0:
+        raise ConfigError("policy_timeout must be above 0.")
     if verbatim and (options.prompt or options.constrain):
         raise ConfigError("--prompt and --constrain shape our prompt, which --verbatim replaces.")
     if options.send_screenshots:
@@ -79,40 +75,38 @@ def evaluate_offline(
     execution = {"policy_timeout": policy_timeout}
     record = new_record(benchmark.suite, protocol, policy, description, options, execution)
     caller = PolicyCaller(_Verbatim(loaded) if verbatim else loaded, policy_timeout)
-    loop = shared_loop("rollout")
 
-    def ask(case: Case) -> Future[dict[str, Any]]:
-        return loop.submit(_ask(caller, benchmark.suite, case, verbatim))
+    async def ask(case: Case) -> None:
+        started, failure = time.monotonic(), dict[str, Any]()
+        seen = case.observation | ({"source": case.source} if verbatim else {})
+        try:
+            forked = await caller.for_episode(case.split, case.number)
+            reply = await forked.ask(cast(Observation, seen))
+        except PolicyFailed as error:
+            reply, failure = Reply(""), {"stop_reason": error.stop_reason, "detail": str(error)}
+        except PolicyUnavailable as error:
+            failure = {"stop_reason": "policy_unavailable", "detail": str(error), "success": None}
+            reply = Reply("")
+        episode = _episode(benchmark.suite, case, reply)
+        episode = replace(episode, seconds=round(time.monotonic() - started, 3), **failure)
+        done.add(case.key)
+        _store(run, case, episode, episode.steps[0].action or reply.text, len(done) == total)
+        on_progress(len(done), total)
 
     try:
-        with RunWriter(out, record) as writer:
-            if retry_unscored:
-                writer.drop(lambda stored: stored.get("success") is None)
-            done = _stored_keys(writer)
+        with open_run(out, record, retry_unscored) as run:
+            done = {episode.key[:2] for episode in run.episodes()}
             on_progress(len(done), total)
             cases = benchmark.cases(done, verbatim=verbatim)
-            outages = 0
-            with closing(_as_finished(ask, cases, options.concurrency)) as results:
-                for count, result in enumerate(results, len(done) + 1):
-                    writer.append(result)
-                    on_progress(count, total)
-                    outages = outages + 1 if result["success"] is None else 0
-                    if outages == MAX_OUTAGES_IN_A_ROW and count != total:
-                        raise AwgError(
-                            f"Stopped, since {outages} steps in a row got no answer: "
-                            f"{result['detail']}\nOnce that is mended, resume the run in {out} "
-                            "with --retry-unscored."
-                        )
-            return _finish(writer, benchmark.suite, list(benchmark.files))
+            concurrency.run(concurrency.for_each(cases, ask, options.concurrency))
+            return _finish(run, list(benchmark.files))
     finally:
         if isinstance(policy, str):
             with suppress(PolicyFailed, PolicyUnavailable):
-                loop.run(PolicyCaller(loaded, policy_timeout).close())
+                concurrency.run(PolicyCaller(loaded, policy_timeout).close())
 
 
-def score_predictions(
-    benchmark: Benchmark, predictions: str | os.PathLike[str], out: str | os.PathLike[str]
-) -> dict[str, Any]:
+def score_predictions(benchmark: Benchmark, predictions: PathLike, out: PathLike) -> dict[str, Any]:
     """Score a file with one prediction for each step, in order. Returns the summary.
 
     Args:
@@ -121,60 +115,47 @@ def score_predictions(
         out: The run's folder.
     """
     path = Path(predictions).expanduser()
-    read = read_predictions(path)
-    chosen = benchmark.data is not None or benchmark.splits or benchmark.limit
-    if not chosen and all(prediction.labels is not None for prediction in read):
-        protocol: dict[str, Any] = {"labels": _digest([line.labels for line in read])}
-        cases, splits = labelled_cases(read), ["predictions"]
+    lines = _read_predictions(path)
+    texts, labels = (
+        [line.predict or "" for line in lines.values()],
+        [line.expected for line in lines.values()],
+    )
+    cases: Iterable[Case]
+    if not (benchmark.data is not None or benchmark.splits or benchmark.limit or None in labels):
+        protocol, splits = {"labels": _digest(labels)}, ["predictions"]
+        cases = (Case("predictions", n, {}, expected or ()) for n, expected in enumerate(labels))
     else:
         # A prompt in another layout is no obstacle here, since no policy has to read it.
-        verbatim = not benchmark.raw
-        check_alignment(read, benchmark.cases(verbatim=verbatim))
+        _check_alignment(lines, benchmark.cases(verbatim=not benchmark.raw))
         protocol, splits = benchmark.protocol(), list(benchmark.files)
-        cases = benchmark.cases(verbatim=verbatim)
-    details = {"sha256": _digest([line.text for line in read])}
-    record = new_record(benchmark.suite, protocol, f"predictions:{path.name}", {"details": details})
-    record.policy.options = {}
-    with RunWriter(out, record) as writer:
-        done = _stored_keys(writer)
-        for case, line in zip(cases, read, strict=True):
+        cases = benchmark.cases(verbatim=not benchmark.raw)
+    description = {"details": {"sha256": _digest(texts)}}
+    record = new_record(benchmark.suite, protocol, f"predictions:{path.name}", description)
+    with open_run(out, record) as run:
+        done = {episode.key[:2] for episode in run.episodes()}
+        for case, text in zip(cases, texts, strict=True):
             if case.key not in done:
-                stored = _to_record(benchmark.suite, case, Reply(line.reply))
-                writer.append(stored | {"predict": line.text})
-        return _finish(writer, benchmark.suite, splits)
+                reply = Reply(_ECHOED_PROMPT.sub("", text))
+                _store(run, case, _episode(benchmark.suite, case, reply), text)
+        return _finish(run, splits)
 
 
 class _Verbatim:
     """Hands the stored prompt to a policy that can take one."""
 
     def __init__(self, policy: Any) -> None:
-        self._policy = policy
+        self._policy = declared(policy)
+        self.remote = self._policy.remote
 
-    def for_episode(self, task_id: str, seed: int) -> _Verbatim:
-        fork = getattr(self._policy, "for_episode", None)
-        return _Verbatim(fork(task_id, seed)) if fork else self
+    def for_episode(self, task_id: str, seed: int) -> "_Verbatim":
+        return _Verbatim(self._policy.for_episode(task_id, seed))
 
     def __call__(self, observation: Any) -> Any:
-        reply_to = getattr(self._policy, "reply_to", None)
+        reply_to = self._policy.reply_to
         return reply_to(observation["source"]) if reply_to else self._policy(observation)
 
 
-async def _ask(caller: PolicyCaller, suite: str, case: Case, verbatim: bool) -> dict[str, Any]:
-    started = time.monotonic()
-    observation = case.observation | ({"source": case.source} if verbatim else {})
-    try:
-        forked = await caller.for_episode(case.split, case.number)
-        record = _to_record(suite, case, await forked.ask(cast(Observation, observation)))
-    except PolicyFailed as error:
-        failure = {"stop_reason": error.stop_reason, "detail": str(error)}
-        record = _to_record(suite, case, Reply("")) | failure
-    except PolicyUnavailable as error:
-        outage = {"stop_reason": "policy_unavailable", "detail": str(error), "success": None}
-        record = _to_record(suite, case, Reply("")) | outage
-    return record | {"seconds": round(time.monotonic() - started, 3)}
-
-
-def _to_record(suite: str, case: Case, reply: Reply) -> dict[str, Any]:
+def _episode(suite: str, case: Case, reply: Reply) -> Episode:
     """A step is stored as an episode of one action, so that every reader of runs can show it."""
     try:
         action, error = str(parse_action(reply.text)), ""
@@ -183,56 +164,73 @@ def _to_record(suite: str, case: Case, reply: Reply) -> dict[str, Any]:
     tokens = reply.prompt_tokens, reply.completion_tokens
     step = Step(case.observation, reply.text, action, error, *tokens, **reply.trace())
     success = judge(reply.text, case.expected).success
-    episode = Episode(
-        suite, case.split, case.number, (step,), success, float(success), stop_reason="answered"
-    )
-    recorded = Recorded(
-        expected=list(case.expected),
-        predict=action or reply.text,
-        trace=case.trace,
-        operation=case.operation,
-        ranked=case.ranked,
-    )
-    return episode.to_record() | recorded.model_dump(exclude_none=True)
+    return Episode(suite, *case.key, (step,), success, float(success), stop_reason="answered")
 
 
-def _as_finished(
-    start: Callable[[Case], Future[dict[str, Any]]], cases: Iterable[Case], at_once: int
-) -> Generator[dict[str, Any], None, None]:
-    """Keep `at_once` steps in flight, reading a case only when there is room for it."""
-    running: set[Future[dict[str, Any]]] = set()
-
-    def collect(patience: float | None) -> Iterator[dict[str, Any]]:
-        for future in wait(running, patience, FIRST_COMPLETED).done:
-            running.remove(future)
-            yield future.result()
-
-    try:
-        for case in cases:
-            running.add(start(case))
-            yield from collect(None if len(running) >= at_once else 0)
-        while running:
-            yield from collect(None)
-    finally:
-        for future in running:
-            future.cancel()
+def _store(run: RunWriter, case: Case, episode: Episode, predict: str, last: bool = False) -> None:
+    facts = {name: getattr(case, name) for name in ("expected", "trace", "operation", "ranked")}
+    run.append(episode, last=last, predict=predict, **facts)
 
 
-def _stored_keys(writer: RunWriter) -> set[Key]:
-    episodes = (Episode.from_record(record, where) for where, record in writer.records())
-    return {(episode.task_id, episode.seed) for episode in episodes}
-
-
-def _finish(writer: RunWriter, suite: str, splits: list[str]) -> dict[str, Any]:
-    judged = (Outcome.from_record(record, where) for where, record in writer.records())
-    stored = {(outcome.split, outcome.number): outcome for outcome in judged}
-    if not stored:
+def _finish(run: RunWriter, splits: list[str]) -> dict[str, Any]:
+    judged = (JudgedStep.read(record, where) for where, record in run.records())
+    stored = {(splits.index(step.episode.task_id), step.episode.seed): step for step in judged}
+    if not (steps := [stored[place] for place in sorted(stored)]):
         raise ConfigError("The data holds no steps.")
-    outcomes = sorted(stored.values(), key=lambda step: (splits.index(step.split), step.number))
-    summary = {"version": 1, **summarise(suite, outcomes)}
-    write_predictions(writer.folder / PREDICTIONS, outcomes)
-    writer.finish(summary)
+
+    def prediction(step: JudgedStep) -> str:
+        expected = step.answered.expected
+        labels = expected[0] if len(expected) == 1 else json.dumps(expected)
+        return json.dumps({"version": 1, "predict": step.answered.predict, "labels": labels})
+
+    write_lines(run.folder / PREDICTIONS, map(prediction, steps))
+    run.finish(summary := summarise(run.record.suite, steps))
     return summary
+
+
+class _Prediction(BaseModel):
+    predict: str | None = Field(validation_alias=AliasChoices("predict", "prediction"))
+    labels: str | list[str] | None = Field(None, validation_alias=AliasChoices("labels", "label"))
+
+    @property
+    def expected(self) -> tuple[str, ...] | None:
+        return None if self.labels is None else read_labels(self.labels)
+
+
+def _read_predictions(path: Path) -> dict[str, _Prediction]:
+    """JSON Lines or a JSON array, of objects with `predict` or of bare strings, by their place."""
+    if next(iter_lines(path), (0, ""))[1].startswith("["):
+        items = {f"{path}, item {n}": item for n, item in enumerate(read_json(path), 1)}
+    else:
+        items = {f"{path}, line {n}": item for n, item in iter_jsonl(path)}
+    if not items:
+        raise ConfigError(f"{path} holds no predictions.")
+    return {
+        where: validate(_Prediction, {"predict": item} if isinstance(item, str) else item, where)
+        for where, item in items.items()
+    }
+
+
+def _check_alignment(lines: dict[str, _Prediction], cases: Iterable[Case]) -> None:
+    """Refuse predictions that are not for these steps in this order: their score would mislead."""
+    steps = [(*case.key, case.expected) for case in cases]
+    if len(steps) != len(lines):
+        splits = ", ".join(dict.fromkeys(split for split, _, _ in steps))
+        raise ConfigError(
+            f"There are {len(lines)} predictions for the {len(steps)} steps of {splits}. "
+            "Give one for each step, in order, or choose the steps with --splits or --limit."
+        )
+    for (where, line), (split, number, expected) in zip(lines.items(), steps, strict=True):
+        if line.expected is not None and _meaning(line.expected) != _meaning(expected):
+            raise ConfigError(
+                f"{where} has the labels {str(line.expected)[:100]}, but step {number} of {split} "
+                f"has {str(expected)[:100]}. Put the predictions in the data's order, or leave out "
+                "--data to score them against their own labels."
+            )
+
+
+def _meaning(labels: Sequence[str]) -> set[object]:
+    return {read_action(label) or label.strip() for label in labels}
 
 
 def _digest(value: object) -> str:

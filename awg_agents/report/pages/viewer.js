@@ -135,7 +135,7 @@ function showStep(wanted) {
   if (step.screenshot) byId("screenshot").src = `data:image/png;base64,${step.screenshot}`;
   byId("reward").textContent = step.reward ? `reward ${Number(step.reward.toPrecision(4))}` : "";
   fill("reasoning", step.reasoning);
-  fill("extras", step.extras && JSON.stringify(step.extras, null, 2));
+  fill("extras", Object.keys(step.extras).length > 0 && JSON.stringify(step.extras, null, 2));
   showMessages(steps, state.step);
   showEnd(state.step === steps.length - 1 ? state.episode : {});
 }

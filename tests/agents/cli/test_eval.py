@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
-from awg_agents.evaluate.protocol import describe_env
+from awg_agents.evaluate.record import describe_env
 from awg_agents.rollout import EnvSpec
 from awg_env.errors import ConfigError
 
@@ -179,11 +179,11 @@ def test_every_argument_of_an_environment_can_be_given():
     assert record.policy.options == {}
 
 
-def test_a_setting_is_recorded_when_in_use_and_as_it_applies():
+def test_a_setting_is_recorded_as_it_applies():
     def recorded(env_id, **arguments):
         return describe_env(EnvSpec(env_id, arguments))[0]["settings"]
 
-    assert "memory" not in recorded("AutoWeb-MiniWoB-v0")
+    assert recorded("AutoWeb-MiniWoB-v0")["memory"] is False
     assert recorded("AutoWeb-MiniWoB-v0", memory=True)["memory"] is True
     assert recorded("AutoWeb-Sandbox-v1", memory=False)["memory"] is False
     uploads = recorded("AutoWeb-MiniWoB-v0", action_set="full", files=[__file__])

@@ -16,12 +16,13 @@ STORED = (
     '"trace":"","step":0,"location":{"env_id":"AutoWeb-Site-v0","task_id":"http://docs.test/",'
     '"seed":0,"folder":"docs","setup":""}}'
 )
+UPGRADED = STORED.replace(":1,", ":2,").replace('"folder"', '"split":"","settings":"","folder"')
 
 
-def test_a_stored_line_of_version_1_reads_and_writes_back_unchanged(tmp_path):
+def test_a_stored_line_of_version_1_loses_nothing(tmp_path):
     (tmp_path / "in.jsonl").write_text(STORED + "\n", encoding="utf-8")
     write_examples(tmp_path / "out.jsonl", read_examples(tmp_path / "in.jsonl"))
-    assert (tmp_path / "out.jsonl").read_text(encoding="utf-8") == STORED + "\n"
+    assert (tmp_path / "out.jsonl").read_text(encoding="utf-8") == UPGRADED + "\n"
 
 
 def test_line_separators_in_page_text_do_not_split_a_line(tmp_path):
@@ -34,7 +35,7 @@ def test_a_file_saved_by_hand_reads_like_a_clean_one(tmp_path):
     path = tmp_path / "set.jsonl"
     path.write_bytes(f"\ufeff\r\n  {STORED.replace('zh', 'ZH')} \r\n\r\n".encode())
     (only,) = read_examples(path)
-    assert only.model_dump_json() == STORED
+    assert only.model_dump_json() == UPGRADED
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_a_file_saved_by_hand_reads_like_a_clean_one(tmp_path):
         ({"stage": "simple"}, "stage"),
         ({"anwser": "x"}, "did you mean 'answer'"),
         ({"observation": {"task": "x"}}, "'html' is missing"),
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
     ],
 )
 def test_a_bad_line_is_reported_by_file_and_line(tmp_path, change, message):

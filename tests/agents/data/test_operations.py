@@ -6,8 +6,8 @@ from support.examples import ScriptedModel
 
 from awg_agents import data
 from awg_agents.data import read_examples
-from awg_agents.data.synthesis import gates
-from awg_agents.data.synthesis.frequencies import ACTION_NAMES
+from awg_agents.data.synthesis.operations import ACTION_NAMES
+from awg_agents.data.synthesis.phrases import GATE_KINDS, gate_page
 from awg_agents.rollout import FIRST_TRAINING_SEED
 from awg_env.page import parse
 
@@ -104,6 +104,6 @@ def test_miniwob_ids_are_varied_on_training_seeds_and_still_replay(tmp_path):
 
 
 def test_generated_gates_differ_and_repeat():
-    drawn = [gates.render(f"/zh/{kind}/{n}") for kind in gates.KINDS for n in range(20)]
-    assert len(set(drawn)) == 40 and drawn[0] == gates.render("/zh/login/0")
+    drawn = [gate_page(f"/zh/{kind}/{n}") for kind in GATE_KINDS for n in range(20)]
+    assert len(set(drawn)) == 40 and drawn[0] == gate_page("/zh/login/0")
     assert all('type="password"' in html for html in drawn[:20])

@@ -5,13 +5,13 @@ import pytest
 from support.examples import example
 
 from awg_agents.data import read_examples
-from awg_agents.support.storage import Output
+from awg_agents.data.output import Output
 from awg_env.errors import ConfigError
 
 KILLED = """
 import os, sys
 from awg_agents.data import Example
-from awg_agents.support.storage import Output
+from awg_agents.data.output import Output
 with Output(sys.argv[1], {"seed": 0}) as output:
     output.want("a")
     output.save("a", [Example.model_validate_json(sys.argv[2])])

@@ -4,7 +4,7 @@ from itertools import pairwise
 from support.web import Reply, redirect
 
 from awg_agents.data import collect_pages
-from awg_agents.data.pages.record import read_pages
+from awg_agents.data.crawl import read_pages
 
 
 def link(path, text=None):

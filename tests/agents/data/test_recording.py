@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from awg_agents import data
-from awg_agents.data.pages.browsing import Browsers
-from awg_agents.data.pages.sources import Site
+from awg_agents.data.browsing import Browsers
 from awg_agents.data.recording import examples_from_recording, record_task
+from awg_agents.data.sites import WebSite
 from awg_env import make_async
 from awg_env.actions import Finish
 from awg_env.browser import run
@@ -56,7 +56,7 @@ def record(url, work, answer=None):
 
     async def main():
         async with Browsers(None) as browsers:
-            return await record_task(browsers, Site("mine", url), "Do it.", person, steps.append)
+            return await record_task(browsers, WebSite("mine", url), "Do it.", person, steps.append)
 
     return run(main())
 
@@ -151,7 +151,7 @@ def test_menus_frames_tabs_and_the_browser_s_own_buttons(site, tmp_path, caplog)
     last = episode.steps[-1].observation
     assert last["tabs"] == "1. Order\n2. help\n3. rakes <-- current tab"
     assert replay(site + "/", episode)[-1]["tabs"] == last["tabs"]
-    examples = examples_from_recording(episode, Site("mine", site))
+    examples = examples_from_recording(episode, WebSite("mine", site))
     data.write_examples(tmp_path / "recorded.jsonl", [examples[2], examples[4]])
     assert data.replay_examples(tmp_path / "recorded.jsonl", delay=0).rate == 1
 

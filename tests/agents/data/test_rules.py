@@ -3,7 +3,7 @@ import random
 import pytest
 from support.examples import example, page, write
 
-from awg_agents.data.synthesis.frequencies import (
+from awg_agents.data.synthesis.operations import (
     ACTION_NAMES,
     DEFAULT_FREQUENCIES,
     group_sizes,

@@ -1,6 +1,6 @@
 import pytest
 
-from awg_agents.data.pages.sources import MiniWoB, Site, read_sources
+from awg_agents.data.sites import MiniWoB, WebSite, read_sources
 from awg_env.errors import ConfigError
 
 
@@ -19,10 +19,10 @@ def test_a_site_list_as_people_save_it(tmp_path):
     ]
     (tmp_path / "sites.txt").write_text("\ufeff" + "\r\n".join(lines), encoding="utf-8")
     assert read_sources([tmp_path / "sites.txt"]) == [
-        Site("shop.example", "https://www.shop.example/"),
-        Site("forum", "http://forum.example/?page=2#top"),
-        Site("news.example", "https://news.example/en"),
-        Site("manual", "http://manual.test/index.html", str(tmp_path / "manual" / "html")),
+        WebSite("shop.example", "https://www.shop.example/"),
+        WebSite("forum", "http://forum.example/?page=2#top"),
+        WebSite("news.example", "https://news.example/en"),
+        WebSite("manual", "http://manual.test/index.html", str(tmp_path / "manual" / "html")),
         MiniWoB(("click-button", "enter-text")),
     ]
 
@@ -72,6 +72,6 @@ def test_a_second_column_is_not_taken_for_part_of_the_address(tmp_path, line):
 def test_an_address_may_hold_a_comma_where_that_is_clear(tmp_path):
     url = "https://maps.example/@59.9,10.7"
     (tmp_path / "sites.csv").write_text(f'"{url}",\n')
-    assert read_sources([tmp_path / "sites.csv", url]) == [Site("maps.example", url)]
+    assert read_sources([tmp_path / "sites.csv", url]) == [WebSite("maps.example", url)]
     with pytest.raises(ConfigError, match="several columns"):
         read_sources(["https://a.example/,https://b.example/"])

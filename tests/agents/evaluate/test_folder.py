@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from awg_agents.evaluate import Run
-from awg_agents.evaluate.folder import RunWriter
+from awg_agents.evaluate.folder import open_run
 from awg_agents.evaluate.record import new_record
 from awg_agents.evaluate.summary import Scoreboard
 from awg_agents.policies import PolicyOptions
@@ -28,9 +28,9 @@ def episode(seed, success=True, task_id="t"):
 
 
 def write(folder, *episodes, config=None):
-    with RunWriter(folder, config or record()) as writer:
+    with open_run(folder, config or record()) as writer:
         for each in episodes:
-            writer.append_episode(each)
+            writer.append(each)
         writer.finish({})
 
 
@@ -67,7 +67,7 @@ def test_a_log_saved_by_an_editor_is_continued(tmp_path, encoding):
     [
         ('"seed":0', '"seed":', "line 1 is not JSON"),
         ('"seed":0', '"seed":"x"', "line 1: .*seed"),
-        ('"version":1', '"version":2', "line 1: .*version"),
+        ('"version":2', '"version":3', "line 1: .*version"),
     ],
 )
 def test_damage_is_reported_by_line_and_left_as_it_is(tmp_path, old, new, message):
@@ -75,7 +75,7 @@ def test_damage_is_reported_by_line_and_left_as_it_is(tmp_path, old, new, messag
     log = tmp_path / "episodes.jsonl"
     damaged = log.read_text().replace(old, new, 1)
     log.write_text(damaged)
-    with pytest.raises(ConfigError, match=message), RunWriter(tmp_path, record()):
+    with pytest.raises(ConfigError, match=message), open_run(tmp_path, record()):
         list(Run(tmp_path).episodes())
     assert log.read_text() == damaged
 
@@ -90,14 +90,14 @@ def test_a_changed_configuration_is_refused_by_name(tmp_path):
 
 
 def test_a_run_that_never_got_going_can_be_corrected(tmp_path):
-    with RunWriter(tmp_path, record(seed=0)):
+    with open_run(tmp_path, record(seed=0)):
         pass
     write(tmp_path, episode(5), config=record(seed=5))
     assert Run(tmp_path).record.protocol["seed"] == 5
 
 
 def test_two_writers_cannot_share_a_folder(tmp_path):
-    with RunWriter(tmp_path, record()), pytest.raises(ConfigError, match="Another process"):
+    with open_run(tmp_path, record()), pytest.raises(ConfigError, match="Another process"):
         write(tmp_path)
 
 

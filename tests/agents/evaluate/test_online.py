@@ -1,7 +1,7 @@
 import pytest
 from support.rollout_suite import TOY, policy
 
-from awg_agents.evaluate import Plan, Run, evaluate, online
+from awg_agents.evaluate import Plan, Run, evaluate, folder
 from awg_agents.policies import PolicyUnavailable
 from awg_agents.rollout import EnvSpec, Execution
 from awg_env.errors import AwgError, ConfigError
@@ -32,7 +32,7 @@ def test_the_summary_counts_every_episode(tmp_path):
 
 
 def test_a_long_outage_stops_the_run_and_only_its_episodes_are_retried(tmp_path, monkeypatch):
-    monkeypatch.setattr(online, "MAX_OUTAGES_IN_A_ROW", 3)
+    monkeypatch.setattr(folder, "MAX_OUTAGES_IN_A_ROW", 3)
     served, plan = Served(), Plan(episodes=4)
 
     def fail_after_two(tally, planned):

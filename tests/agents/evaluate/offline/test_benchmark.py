@@ -8,7 +8,7 @@ import pytest
 from support.offline_data import PAGE, booking, source, write_json, write_steps
 
 from awg_agents.evaluate.offline import Benchmark, benchmark, score_predictions
-from awg_agents.evaluate.offline.sources import parse_source
+from awg_agents.evaluate.offline.benchmark import parse_source
 from awg_env.errors import ConfigError
 from awg_env.page import parse
 

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
 from awg_agents.evaluate.offline import Benchmark, evaluate_offline
-from awg_agents.evaluate.offline.strict import judge
+from awg_agents.evaluate.offline.scoring import judge
 from awg_env.errors import ConfigError
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from awg_agents.evaluate.offline.released import released_scores
-from awg_agents.evaluate.offline.strict import judge
+from awg_agents.evaluate.offline.scoring import judge, released_scores
 
 TYPING = "type_string('A', 'red shoes', False)"
 

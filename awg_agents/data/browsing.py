@@ -1,43 +1,36 @@
 """Opens any `Location` in the environment that an agent would meet it in."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from awg_agents.data.example import Location, smallest_action_set
-from awg_agents.data.pages.robots import Robots
-from awg_agents.data.pages.serving import LocalSite
-from awg_agents.data.synthesis import gates
+from awg_agents.data.sites import Robots, origins_of
+from awg_agents.data.synthesis.phrases import GATE_HOST, gate_page
+from awg_agents.prompt import PromptRecord
 from awg_env import make_async
 from awg_env.actions import ACTION_SETS, Action
 from awg_env.async_env import AsyncEnv
 from awg_env.browser import ScriptError, Session, SessionOptions
 from awg_env.browser.runtime import run_async
 from awg_env.errors import ConfigError, EnvFault
+from awg_env.files import parse_json, validate
 from awg_env.observation.fields import Observation
 from awg_env.registration import find_suite
 from awg_env.tasks import Ending, Score, Suite, Task, TaskRequest
+from awg_env.tasks.loopback import Handler, Server
 
 SITE_ENV = find_suite("site")
 _MAY_LOAD_A_PAGE = ("click", "type_string", "select", "go", "jump_to")
 _MAX_STEPS = 10_000
-
-
-def origins_of(url: str) -> tuple[str, ...]:
-    """The origins that count as one site: with and without `www.`, over http and https."""
-    parts = urlsplit(url)
-    host = parts.netloc.lower()
-    if parts.port or host.endswith(".test") or not (parts.hostname or "")[-1:].isalpha():
-        return (f"{parts.scheme}://{host}",)
-    host = host.removeprefix("www.")
-    return tuple(f"{scheme}://{www}{host}" for scheme in ("https", "http") for www in ("", "www."))
 
 
 class _AnyPage(Suite, Task):
@@ -135,7 +128,7 @@ class Browsers:
         self._settings = {"on_user_input": lambda message: "Done.", **settings}
         self._envs: list[AsyncEnv] = []
         self._idle: defaultdict[str, list[AsyncEnv]] = defaultdict(list)
-        self._servers: dict[tuple[str, str], LocalSite] = {}
+        self._servers: dict[tuple[str, str], Server] = {}
 
     async def __aenter__(self) -> Self:
         return self
@@ -154,8 +147,8 @@ class Browsers:
         before_loading: Callable[[Session], Awaitable[None]] | None = None,
     ) -> AsyncIterator[Visit]:
         """Open the location and run its set-up. Only with `roam` may a live site be left."""
-        idle = self._idle[location.env_id]
-        env = idle.pop() if idle else self._new_env(location.env_id)
+        idle = self._idle[location.env_id + location.settings]
+        env = idle.pop() if idle else self._new_env(location)
         is_live = False
         if isinstance(env.suite, _AnyPage):
             proxy = self._proxy_for(location)
@@ -179,27 +172,59 @@ class Browsers:
         finally:
             idle.append(env)
 
-    def _new_env(self, env_id: str) -> AsyncEnv:
-        def make(**settings: Any) -> AsyncEnv:
-            if env_id == SITE_ENV:
-                return AsyncEnv(_AnyPage(), **settings)
-            # Only a registered id: a file of examples must not make us import a module.
-            return make_async(env_id.rpartition(":")[2], **settings)
-
-        env = make(**self._settings)
+    def _new_env(self, location: Location) -> AsyncEnv:
+        # A file of examples may come from a stranger, so it chooses no module, proxy or file.
+        stored = {"env": parse_json(location.settings or "{}", "An example's settings")}
+        settings = validate(PromptRecord, stored, "An example's settings").env | self._settings
+        make = partial(make_async, location.env_id.rpartition(":")[2])
+        if location.env_id == SITE_ENV:
+            make = partial(AsyncEnv, _AnyPage())
+        env = make(**settings)
         if not set(self._needed).issubset(ACTION_SETS[env.settings.action_set]):
-            env = make(**self._settings, action_set=smallest_action_set(self._needed))
+            env = make(**settings | {"action_set": smallest_action_set(self._needed)})
         self._envs.append(env)
         return env
 
     def _proxy_for(self, location: Location) -> str | None:
         host = urlsplit(location.task_id).hostname or ""
-        if not location.folder and host != gates.HOST:
+        if not location.folder and host != GATE_HOST:
             return None
         if location.folder and not Path(location.folder).is_dir():
             raise ConfigError(
                 f"The saved pages of {host} were in {location.folder}, which is gone."
             )
         if (key := (location.folder, host)) not in self._servers:
-            self._servers[key] = LocalSite(*key)
-        return self._servers[key].proxy
+            self._servers[key] = Server(partial(_SavedPages, folder=key[0], host=host))
+        return self._servers[key].url
+
+
+class _SavedPages(Handler, SimpleHTTPRequestHandler):
+    """The browser's proxy for one made-up host: a folder, or else the generated pages.
+
+    So no port number ends up in the data, and what a page links to elsewhere is never contacted.
+    """
+
+    def __init__(self, *args: Any, folder: str, host: str) -> None:
+        self._folder, self._host = folder, host
+        super().__init__(*args, directory=folder)
+
+    def do_GET(self) -> None:
+        url = urlsplit(self.path)
+        if url.hostname != self._host:
+            self.send_error(HTTPStatus.FORBIDDEN, "Not a saved page")
+        elif self._folder:
+            self.path = url._replace(scheme="", netloc="").geturl()
+            super().do_GET()
+        else:
+            self.send(HTTPStatus.OK, gate_page(url.path).encode(), "text/html; charset=utf-8")
+
+    def do_HEAD(self) -> None:
+        self.send_error(HTTPStatus.METHOD_NOT_ALLOWED)
+
+    def guess_type(self, path: Any) -> str:
+        """A saved page has lost the header that named its encoding, and may have no `<meta>`."""
+        if (kind := super().guess_type(path)) == "text/html":
+            with suppress(OSError, UnicodeDecodeError):
+                Path(path).read_bytes().decode()
+                return "text/html; charset=utf-8"
+        return kind

@@ -1,28 +1,33 @@
 """Visit sites breadth first in the browser, and keep what an agent would see of each page."""
 
-from __future__ import annotations
-
 import json
 import mimetypes
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urldefrag, urlsplit
 
-from awg_agents.data.example import Language, Location, detect_language
-from awg_agents.data.identity import digest
-from awg_agents.data.pages.browsing import SITE_ENV, Browsers, Visit, origins_of
-from awg_agents.data.pages.record import Page
-from awg_agents.data.pages.robots import site_root
-from awg_agents.data.pages.sources import MINIWOB, MiniWoB, Site, read_sources
+from awg_agents.data.browsing import SITE_ENV, Browsers, Visit
+from awg_agents.data.example import (
+    Language,
+    Location,
+    Name,
+    Record,
+    TextObservation,
+    detect_language,
+    read_records,
+)
+from awg_agents.data.identity import digest, numbered
+from awg_agents.data.output import Output, Report, Skipped
+from awg_agents.data.sites import MINIWOB, MiniWoB, WebSite, origins_of, read_sources, site_root
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, for_training
 from awg_agents.support.concurrency import for_each, run
-from awg_agents.support.storage import Output, Report, Skipped
 from awg_agents.support.terminal import progress
 from awg_env.actions import ScrollPage
-from awg_env.errors import EnvFault, at_least
+from awg_env.errors import ConfigError, EnvFault, at_least
 from awg_env.files import PathLike
+from awg_env.migrate import VERSIONS
 from awg_env.observation.fields import NO_HISTORY
 from awg_env.page import parse
 from awg_env.registration import find_suite
@@ -31,6 +36,41 @@ _DESTINATIONS = (files(__package__) / "destinations.js").read_text("utf-8")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _SCRIPTED_PAGES = (".php", ".pl", ".py", ".cgi", ".asp", ".aspx", ".jsp", ".do")
 _LINKS_PER_PAGE = 500
+
+
+class Screenful(Record):
+    """A line of a pages file: what an agent would see, from which examples are written."""
+
+    version: int = VERSIONS["example"]
+    site: Name
+    language: Language
+    depth: int = 0
+    """Links followed from the site's first page."""
+    observation: TextObservation
+    off_limits: str = ""
+    """Ids, between spaces, of what leaves the site, breaks robots.txt, downloads or posts."""
+    location: Location
+
+    @property
+    def key(self) -> str:
+        """Equal for pages of one site that look the same."""
+        return digest(self.site, numbered(self.observation["html"]), self.observation["tabs"])
+
+    @property
+    def is_web_page(self) -> bool:
+        """False for the start of a suite's episode, whose title and address mean nothing."""
+        return "://" in self.location.task_id
+
+
+def read_pages(path: PathLike) -> Iterator[Screenful]:
+    return read_records(Screenful, path)
+
+
+def count_pages(path: PathLike) -> int:
+    """Also checks every line, so that a bad one stops a step before its work and not during it."""
+    if count := sum(1 for _ in read_pages(path)):
+        return count
+    raise ConfigError(f"{path} holds no pages. Collect some with `awg data pages`.")
 
 
 def collect_pages(
@@ -59,7 +99,7 @@ def collect_pages(
     at_least(0, depth=depth, delay=delay)
     at_least(1, max_pages=max_pages, screens=screens, seeds=seeds, num_envs=num_envs)
     found = read_sources(sources)
-    sites = [source for source in found if isinstance(source, Site)]
+    sites = [source for source in found if isinstance(source, WebSite)]
     tasks = [task for s in found if isinstance(s, MiniWoB) for task in _miniwob_tasks(s)]
     episodes = (
         Location(env_id=find_suite(MINIWOB), task_id=task, seed=_first_seed(task) + number)
@@ -99,16 +139,15 @@ class _Crawl:
     num_envs: int
 
     async def episode(self, location: Location) -> None:
-        key = f"{MINIWOB} {location.task_id} {location.seed}"
-        if not self.output.want(key):
-            with self.output.attempt(key):
-                async with self.browsers.visit(location) as visit:
-                    seen = visit.observation
-                page = Page(site=MINIWOB, language="en", observation=seen, location=location)
-                self.output.save(key, [page])
+        async def first_screen() -> list[Screenful]:
+            async with self.browsers.visit(location) as visit:
+                seen = visit.observation
+            return [Screenful(site=MINIWOB, language="en", observation=seen, location=location)]
+
+        await self.output.make(f"{MINIWOB} {location.task_id} {location.seed}", first_screen)
         self.advance()
 
-    async def site(self, site: Site, max_depth: int, max_pages: int) -> None:
+    async def site(self, site: WebSite, max_depth: int, max_pages: int) -> None:
         level = site.first_pages(max_pages)
         seen = set(map(_canonical, level))
         for depth in range(max_depth + 1):
@@ -119,7 +158,7 @@ class _Crawl:
             seen.update(chosen)
             level = [fresh[name] for name in chosen]
 
-    async def _level(self, site: Site, urls: list[str], depth: int) -> set[str]:
+    async def _level(self, site: WebSite, urls: list[str], depth: int) -> set[str]:
         links: set[str] = set()
 
         async def visit(url: str) -> None:
@@ -129,7 +168,7 @@ class _Crawl:
         await for_each(urls, visit, self.num_envs)
         return links
 
-    async def _page(self, site: Site, url: str, depth: int) -> list[str]:
+    async def _page(self, site: WebSite, url: str, depth: int) -> list[str]:
         """Store a page, unless an earlier run did, and return its links within the site."""
         key = f"{site.name} {site.folder} {url}"
         if done := self.output.want(key):
@@ -150,15 +189,17 @@ class _Crawl:
             self.output.save(key, pages, json.dumps(links))
         return links
 
-    async def _require_allowed(self, url: str, site: Site) -> None:
+    async def _require_allowed(self, url: str, site: WebSite) -> None:
         if not await self.browsers.robots.allows(url, site.folder):
             raise Skipped("forbidden by robots.txt")
 
-    async def _screens(self, visit: Visit, site: Site, depth: int, facts: Any) -> list[Page]:
-        pages: list[Page] = []
+    async def _screens(
+        self, visit: Visit, site: WebSite, depth: int, facts: Any
+    ) -> list[Screenful]:
+        pages: list[Screenful] = []
         language = _language(facts["language"], visit.observation["html"])
         while True:
-            page = Page(
+            page = Screenful(
                 site=site.name,
                 language=language,
                 depth=depth,
@@ -174,7 +215,7 @@ class _Crawl:
                 return pages
             facts = await visit.evaluate(_DESTINATIONS)
 
-    async def _off_limits(self, visit: Visit, site: Site, facts: Any) -> list[str]:
+    async def _off_limits(self, visit: Visit, site: WebSite, facts: Any) -> list[str]:
         origins, closed = origins_of(visit.location.task_id), []
         for target in facts["destinations"]:
             url = target["url"]

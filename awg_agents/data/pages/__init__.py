@@ -1,1 +1,0 @@
-"""Collecting pages from sites, saved HTML and suites."""
