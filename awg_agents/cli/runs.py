@@ -3,7 +3,7 @@
 import webbrowser
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -95,7 +95,12 @@ def export(
 
 
 def view(
-    folder: Annotated[Path, typer.Argument(help="A run's folder, finished or not.", metavar="DIR")],
+    folder: Annotated[
+        Path, typer.Argument(help="A run or a training stage, finished or not.", metavar="DIR")
+    ],
+    against: Annotated[
+        Path | None, typer.Argument(help="A second run, to stand beside it.", metavar="[DIR]")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="An .html file, or a folder. Default: DIR/view.html.")
     ] = None,
@@ -104,17 +109,20 @@ def view(
         typer.Option("--tasks", "--task", help="Only these. Separate them with commas."),
     ] = None,
     outcome: Annotated[Outcome | None, typer.Option(help="Only these episodes.")] = None,
+    rounds: Annotated[
+        list[str] | None, typer.Option(help="Only these of a stage, as 1,20.")
+    ] = None,
     screenshots: Annotated[bool, typer.Option(help="Embed those that the run kept.")] = True,
     open_page: Annotated[bool, typer.Option("--open", help="Show it in your browser.")] = False,
 ) -> None:
-    """Write one self-contained page that steps through a run's episodes."""
+    """Write one self-contained page of a run, of two side by side, or of a training stage."""
     page = out or folder
     if page.is_dir() or not page.suffix or out is None:
-        page /= "view.html"
+        page /= "view.html" if against is None else f"view-{against.resolve().name}.html"
     if page.suffix.lower() not in (".html", ".htm"):
         raise ConfigError(f"--out is {out}. Give an .html file, or a folder.")
-    chosen = listed(tasks)
-    count = write_viewer(folder, page, tasks=chosen, outcome=outcome, screenshots=screenshots)
+    only: dict[str, Any] = {"tasks": listed(tasks), "outcome": outcome, "rounds": listed(rounds)}
+    count = write_viewer(folder, page, against=against, screenshots=screenshots, **only)
     say(f"Wrote {count} episode{'s' * (count != 1)} to {page}")
     if open_page:
         webbrowser.open(page.resolve().as_uri())

@@ -121,6 +121,7 @@ def template(name: str) -> Template:
     )
     environment.filters.update(
         brief=brief,
+        figure=lambda value: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}",
         percent=lambda rate: f"{100 * rate:.1f}",
         points=lambda gap: f"{100 * gap:+.1f}",
         p_value=lambda p: "below 0.001" if p < 0.001 else f"{p:.3f}",

@@ -14,7 +14,7 @@ from pydantic import AliasChoices, BaseModel, Field, NonNegativeInt, model_valid
 
 from awg_agents.evaluate.folder import RECORD, SUMMARY, Run
 from awg_agents.report.published import PUBLISHED, Published
-from awg_agents.report.statistics import Paired, Rate
+from awg_agents.report.statistics import Outcomes, Paired, Rate, paired_by_task
 from awg_agents.support.storage import brief, differences, flattened
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, validate
@@ -80,7 +80,7 @@ class FinishedRun:
         return hashlib.sha256(text.encode()).hexdigest()
 
     @cached_property
-    def outcomes(self) -> dict[tuple[str, int, int], bool | None]:
+    def outcomes(self) -> Outcomes:
         """Empty if the folder keeps only its summary."""
         return {episode.key: episode.success for episode in self.run.episodes()}
 
@@ -236,12 +236,7 @@ def _find(entries: Sequence[FinishedRun], name: PathLike) -> FinishedRun:
 
 
 def _compare(first: FinishedRun, second: FinishedRun) -> Comparison | None:
-    pairs: defaultdict[str, list[tuple[bool | None, bool | None]]] = defaultdict(list)
-    for key, success in first.outcomes.items():
-        if key in second.outcomes:
-            pairs[key[0]].append((success, second.outcomes[key]))
-    total = Paired.of(pair for task in pairs.values() for pair in task)
-    per_task = {task: Paired.of(pairs[task]) for task in sorted(pairs)}
+    total, per_task = paired_by_task(first.outcomes, second.outcomes)
     return Comparison(first, second, total, per_task) if total.pairs else None
 
 

@@ -1,10 +1,13 @@
 """Intervals for a success rate, and for the difference between two runs on the same episodes."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
+
+Outcomes = Mapping[tuple[str, int, int], bool | None]
+"""The success of each episode, by its key."""
 
 _Z = NormalDist().inv_cdf(0.975)
 
@@ -71,3 +74,12 @@ class Paired:
             ways = ways * (disagreements - count) // (count + 1)
             tail += ways
         return min(2 * tail / (1 << disagreements), 1.0)
+
+
+def paired_by_task(first: Outcomes, second: Outcomes) -> tuple[Paired, dict[str, Paired]]:
+    """Over all the episodes that two runs share, and for each task."""
+    pairs: defaultdict[str, list[tuple[bool | None, bool | None]]] = defaultdict(list)
+    for key in first.keys() & second.keys():
+        pairs[key[0]].append((first[key], second[key]))
+    total = Paired.of(pair for task in pairs.values() for pair in task)
+    return total, {task: Paired.of(pairs[task]) for task in sorted(pairs)}

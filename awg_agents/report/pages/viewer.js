@@ -3,7 +3,8 @@
 
 const ROWS_AT_ONCE = 300;
 const MAX_INDENT = 14;
-const MARKS = { success: "✓", failure: "✕", unscored: "?" };
+const MARKS = { success: "✓", failure: "✕", unscored: "?", mixed: "±" };
+const FILTERS = ["task", "outcome", "round", "search"];
 // An opening bracket of simplified HTML with its tag and id, or a closing one.
 const BRACKET = /(<(?:[\w:-]*(?:\[[A-Z]{1,3}\])?\||(?= ))|>)/;
 
@@ -13,9 +14,15 @@ const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const inOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 const rows = readJson("index")
-  .map((row, number) => ({ ...row, number }))
-  .sort((a, b) => inOrder(a.task, b.task) || inOrder(a.seed, b.seed) || a.attempt - b.attempt);
-const state = { matches: [], listed: 0, row: null, episode: null, step: 0 };
+  .map((row, number) => ({ ...row, number, outcome: outcomeOf(row.outcomes) }))
+  .sort((a, b) => inOrder(a.task, b.task) || inOrder(a.round, b.round) || inOrder(a.seed, b.seed) || a.attempt - b.attempt);
+const state = { matches: [], listed: 0, row: null, tries: [], member: 0, episode: null, step: 0 };
+
+/** An unscored try says nothing, unless all are. */
+function outcomeOf(outcomes) {
+  const scored = new Set(outcomes.filter((outcome) => outcome !== "unscored"));
+  return scored.size > 1 ? "mixed" : ([...scored][0] ?? "unscored");
+}
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -35,21 +42,23 @@ function markCurrent(container, position) {
 }
 
 function applyFilters() {
-  const [task, outcome, search] = ["task", "outcome", "search"].map((id) => byId(id).value);
+  const [task, outcome, round, search] = FILTERS.map((id) => byId(id).value);
   state.matches = rows.filter(
     (row) =>
       (!task || row.task === task) &&
-      (!outcome || row.outcome === outcome) &&
+      (!round || row.round === round) &&
+      (!outcome || row.outcome === outcome || row.outcomes.includes(outcome)) &&
       row.goal.toLowerCase().includes(search.trim().toLowerCase()),
   );
-  const total = state.matches.length;
-  const solved = state.matches.filter((row) => row.outcome === "success").length;
+  const outcomes = state.matches.flatMap((row) => row.outcomes);
+  const [total, all] = [outcomes.length, rows.flatMap((row) => row.outcomes).length];
+  const solved = outcomes.filter((outcome) => outcome === "success").length;
   const share = total ? ` (${((100 * solved) / total).toFixed(1)}%)` : "";
-  byId("count").textContent = `${total} of ${plural(rows.length, "episode")}, ${solved} solved${share}`;
+  byId("count").textContent = `${total} of ${plural(all, "episode")}, ${solved} solved${share}`;
   byId("episodes").replaceChildren();
   state.listed = 0;
   listUpTo(ROWS_AT_ONCE);
-  if (state.matches.includes(state.row)) showEpisode(state.row, state.step);
+  if (state.matches.includes(state.row)) showEpisode(state.row, state.step, state.member);
   else showEpisode(state.matches[0], 0);
 }
 
@@ -57,12 +66,14 @@ function listUpTo(count) {
   for (const row of state.matches.slice(state.listed, count)) {
     const mark = element("b", row.outcome, MARKS[row.outcome]);
     mark.setAttribute("aria-label", row.outcome);
+    const solved = row.outcomes.filter((outcome) => outcome === "success").length;
+    const size = row.outcomes.length > 1 ? `${solved} of ${row.outcomes.length}` : plural(row.steps, "step");
     const button = element(
       "button",
       "row",
       mark,
       element("b", "", row.task),
-      element("span", "muted", `#${row.seed} · ${plural(row.steps, "step")}`),
+      element("span", "muted", `${row.round ? `round ${row.round}` : `#${row.seed}`} · ${size}`),
       element("span", "muted", row.goal),
     );
     button.addEventListener("click", () => showEpisode(row, 0));
@@ -72,7 +83,8 @@ function listUpTo(count) {
   byId("more").hidden = state.listed === state.matches.length;
 }
 
-function showEpisode(row, step) {
+function showEpisode(row, step, member = 0) {
+  byId("overview")?.setAttribute("hidden", "");
   state.row = row;
   byId("episode").hidden = !row;
   byId("nothing").hidden = Boolean(row);
@@ -82,13 +94,17 @@ function showEpisode(row, step) {
   markCurrent(byId("episodes"), position);
   byId("episodes").children[position].scrollIntoView({ block: "nearest" });
 
-  const episode = (state.episode = readJson(`episode-${row.number}`));
+  state.tries = readJson(`group-${row.number}`);
+  state.member = state.tries[member] ? member : 0;
+  const episode = (state.episode = state.tries[state.member]);
+  showTries(row, state.tries);
   const facts = episode.expected
     ? [`step ${row.seed}`]
     : [`seed ${row.seed}`, row.attempt && `attempt ${row.attempt}`, `reward ${episode.reward}`];
   if (!["", "answered"].includes(episode.stop_reason)) facts.push(`stopped: ${episode.stop_reason}`);
+  facts.unshift(row.round && `round ${row.round}`, (row.round || byId("overview")) && episode.label);
   byId("facts").replaceChildren(
-    element("span", `badge ${row.outcome}`, row.outcome),
+    element("span", `badge ${episode.outcome}`, episode.outcome),
     element("b", "", row.task),
     ...facts.filter(Boolean).map((fact) => element("span", "muted", fact)),
   );
@@ -98,8 +114,61 @@ function showEpisode(row, step) {
   fill("expected", episode.expected && (episode.expected.join("\n") || "No right element is on offer."));
   byId("steps").replaceChildren(...episode.steps.map(stepButton));
   byId("step").hidden = episode.steps.length === 0;
-  byId("stepper").hidden = episode.steps.length < 2;
+  byId("stepper").hidden = episode.steps.length < 2 || !byId("group").hidden;
   showStep(step);
+}
+
+/** A column for each try. Each is marked at the step at which it leaves the best one's path. */
+function showTries(row, tries) {
+  byId("group").hidden = tries.length < 2 && !row.round;
+  const best = tries.reduce((a, b) => (Number(b.reward) > Number(a.reward) ? b : a));
+  const longest = Math.max(...tries.map((each) => each.steps.length));
+  const numbers = [...Array(longest).keys()];
+  const leaves = tries.map(
+    (each) => numbers.find((n) => each.steps[n]?.action !== best.steps[n]?.action) ?? Infinity,
+  );
+  const first = Math.min(...leaves);
+  leaves[tries.indexOf(best)] = first;
+  byId("parting").textContent = first < longest ? `They part at step ${first + 1}` : "The same actions";
+  const heads = tries.map((each) => {
+    const reward = each.outcome === "unscored" ? each.detail : `reward ${each.reward}`;
+    return element("th", each.outcome, `${MARKS[each.outcome]} ${each.label}`, element("small", "muted", reward));
+  });
+  const cell = (each, member, n) => {
+    const step = each.steps[n];
+    if (!step) return element("td", "");
+    const button = element("button", step.error ? "failure" : "", step.action ?? "no action");
+    const advantage = each.advantages?.[n];
+    if (step.reward) button.append(element("small", "muted", `reward ${Number(step.reward.toPrecision(3))}`));
+    if (advantage != null) {
+      const tone = advantage > 0 ? "success" : advantage < 0 ? "failure" : "muted";
+      button.append(element("small", tone, `advantage ${advantage > 0 ? "+" : ""}${advantage.toFixed(2)}`));
+    }
+    button.addEventListener("click", () => showEpisode(row, n, member));
+    return element("td", n < first ? "shared" : n === leaves[member] ? "parts" : "", button);
+  };
+  byId("tries").replaceChildren(
+    element("tr", "", element("th", ""), ...heads),
+    ...numbers.map((n) =>
+      element("tr", "", element("th", "muted", n + 1), ...tries.map((each, member) => cell(each, member, n))),
+    ),
+  );
+}
+
+function showOverview() {
+  byId("overview").hidden = false;
+  byId("episode").hidden = byId("nothing").hidden = true;
+  state.row = null;
+  markCurrent(byId("episodes"), -1);
+  history.replaceState(null, "", "#");
+}
+
+/** A task or a cell of the overview leads to its episodes. */
+function followOverview({ target }) {
+  if (target.dataset.task === undefined) return;
+  for (const id of FILTERS) byId(id).value = target.dataset[id] ?? "";
+  for (const select of document.querySelectorAll("select")) select.selectedIndex = Math.max(0, select.selectedIndex);
+  applyFilters();
 }
 
 function stepButton(step, number) {
@@ -112,11 +181,13 @@ function stepButton(step, number) {
 function showStep(wanted) {
   const { steps, expected } = state.episode;
   state.step = Math.max(0, Math.min(wanted, steps.length - 1));
-  history.replaceState(null, "", `#${state.row.number}/${state.step + 1}`);
+  history.replaceState(null, "", `#${state.row.number}/${state.step + 1}${state.member ? `/${state.member}` : ""}`);
   const step = steps[state.step];
   if (!step) return;
   const seen = step.observation;
   markCurrent(byId("steps"), state.step);
+  const current = byId("tries").rows[state.step + 1].cells[state.member + 1].firstChild;
+  for (const button of byId("tries").querySelectorAll("button")) button.ariaCurrent = button === current;
   byId("step-count").textContent = `Step ${state.step + 1} of ${steps.length}`;
   byId("previous").disabled = state.step === 0;
   byId("next").disabled = state.step === steps.length - 1;
@@ -253,15 +324,23 @@ function onKey(event) {
 
 /** Opens the episode and step that the address names, so that a link can point at one. */
 function followAddress() {
-  const [number, step] = location.hash.slice(1).split("/");
+  const [number, step, member] = location.hash.slice(1).split("/");
   state.row = rows.find((row) => String(row.number) === number);
   state.step = (parseInt(step, 10) || 1) - 1;
-  for (const id of ["task", "outcome", "search"]) byId(id).value = "";
+  state.member = parseInt(member, 10) || 0;
+  const linked = state.row;
+  for (const id of FILTERS) byId(id).value = "";
   applyFilters();
+  if (!linked && byId("overview")) showOverview();
 }
 
 for (const task of new Set(rows.map((row) => row.task))) byId("task").append(new Option(task, task));
-for (const id of ["task", "outcome", "search"]) byId(id).addEventListener("input", applyFilters);
+for (const round of [...new Set(rows.map((row) => row.round))].filter(Boolean).sort(inOrder)) {
+  byId("round").append(new Option(`Round ${round}`, round));
+}
+for (const id of FILTERS) byId(id).addEventListener("input", applyFilters);
+byId("show-overview")?.addEventListener("click", showOverview);
+byId("overview")?.addEventListener("click", followOverview);
 byId("more").addEventListener("click", () => listUpTo(state.listed + ROWS_AT_ONCE));
 byId("previous").addEventListener("click", KEYS.get("ArrowLeft"));
 byId("next").addEventListener("click", KEYS.get("ArrowRight"));

@@ -1,6 +1,7 @@
 """Both pages in a real browser, with markup wherever someone else's text can reach them."""
 
 import io
+import json
 
 import pytest
 from PIL import Image
@@ -182,6 +183,65 @@ def test_a_page_can_hold_part_of_a_run_and_has_a_limit(folder, tmp_path, monkeyp
     monkeypatch.setattr(viewer, "MAX_PAGE_BYTES", 100)
     with pytest.raises(ConfigError, match="--tasks"):
         write_viewer(folder, page)
+
+
+def tried(attempt, calls, success):
+    steps = tuple(Step({"task": "Log in.", "html": PAGE}, call, call) for call in calls)
+    return Episode("E", MARKUP, 10**6, steps, success, float(bool(success)), attempt=attempt)
+
+
+def test_the_viewer_shows_a_stages_curves_and_where_its_tries_part(tmp_path):
+    (tmp_path / "rollouts").mkdir()
+    (tmp_path / "stage.json").write_text("{}")
+    rounds = [{"round": n, "success": n / 10, f"success/{MARKUP}": n / 10} for n in (1, 2, 10)]
+    updates = [{"step": 1, "loss": float("nan")}, {"step": 2, "loss": -0.5}]
+    (tmp_path / "log.json").write_text(json.dumps({"log": rounds + updates}))
+    tries = [
+        tried(0, ["click('A')", "click('C')"], False),
+        tried(1, ["click('A')", "click('B')", "finish()"], True),
+        tried(2, [], None),
+    ]
+    for number, episodes in ((2, tries[1:2]), (10, tries[:2]), (11, tries[2:])):
+        advantages = [[-1.0, -1.5], [1.0, 1.5, 1.0]] if number == 10 else [None]
+        group = {"episodes": [each.to_record() for each in episodes], "advantages": advantages}
+        (tmp_path / f"rollouts/round-{number}.jsonl").write_text(json.dumps(group))
+    assert write_viewer(tmp_path, tmp_path / "view.html", rounds=[2]) == 1
+    assert CliRunner().invoke(build_app(), ["view", str(tmp_path)]).exit_code == 0
+
+    async def check(page):
+        await expect(page.locator("figcaption")).to_have_text(
+            ["success", "success by task", "loss"]
+        )
+        await expect(page.locator("#episode")).to_be_hidden()
+        await page.locator(".cells button").last.click()
+        await expect(page.locator(".row")).to_have_count(1)
+        await expect(page.locator("#parting")).to_have_text("They part at step 2")
+        parts = page.locator("#tries .parts")
+        await expect(parts).to_have_text(["click('C')advantage -1.50", "click('B')advantage +1.50"])
+        await parts.last.click()
+        await page.reload()
+        await expect(page.locator("#action")).to_have_text("click('B')")
+        await expect(page.locator("#facts")).to_contain_text("try 2")
+        await page.keyboard.press("j")
+        await expect(page.locator("#facts")).to_contain_text("round 11")
+
+    visit(tmp_path / "view.html", check)
+
+
+def test_the_viewer_sets_two_runs_side_by_side(tmp_path):
+    first = write_run(tmp_path / "sft", episodes_from({"same": "10", MARKUP: "11?"}))
+    second = write_run(tmp_path / "rl", episodes_from({"same": "10", MARKUP: "001"}), policy="hf:m")
+    assert CliRunner().invoke(build_app(), ["view", str(first), str(second)]).exit_code == 0
+
+    async def check(page):
+        await expect(page.locator("#overview h2")).to_contain_text("only A solves 2, and only B 0")
+        await expect(page.locator("#overview .settings")).to_contain_text("hf:m")
+        await expect(page.locator("#overview button")).to_have_text([MARKUP])
+        await page.click("#overview button")
+        await expect(page.locator(".row")).to_have_count(2)
+        await expect(page.locator("#tries tr").first).to_contain_text("✓ A: sftreward 0✕ B: rl")
+
+    visit(first / "view-rl.html", check)
 
 
 def test_the_leaderboard_page(tmp_path):
