@@ -18,8 +18,8 @@ from awg_agents.cli.options import (
     with_flag_groups,
 )
 from awg_agents.data.browsing import Browsers
+from awg_agents.data.complex_tasks import read_task_file
 from awg_agents.data.output import Output
-from awg_agents.data.proposals import read_task_file
 from awg_agents.data.recording import examples_from_recording, record_task
 from awg_agents.data.sites import WebSite, read_site
 from awg_agents.data.synthesis.operations import read_frequencies

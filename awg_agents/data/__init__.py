@@ -1,14 +1,13 @@
 """Training data: the example format, and the steps that make, mix and split a set."""
 
+from awg_agents.data.complex_tasks import propose_tasks, write_intents
 from awg_agents.data.crawl import collect_pages
 from awg_agents.data.demos import collect_demonstrations, examples_from_episode
 from awg_agents.data.example import Example, Location, read_examples, write_examples
 from awg_agents.data.identity import fingerprint, vary_ids
-from awg_agents.data.intents import write_intents
 from awg_agents.data.mind2web import convert_mind2web
 from awg_agents.data.mixing import composition, mix
 from awg_agents.data.output import Report
-from awg_agents.data.proposals import propose_tasks
 from awg_agents.data.replay import replay_examples
 from awg_agents.data.splitting import export_benchmark, split
 from awg_agents.data.synthesis.operations import write_operations

@@ -29,6 +29,7 @@ from awg_env.errors import ConfigError, EnvFault, at_least
 from awg_env.files import PathLike
 from awg_env.migrate import VERSIONS
 from awg_env.observation.fields import NO_HISTORY
+from awg_env.observation.view import PageView
 from awg_env.page import parse
 from awg_env.registration import find_suite
 
@@ -55,6 +56,10 @@ class Screenful(Record):
     def key(self) -> str:
         """Equal for pages of one site that look the same."""
         return digest(self.site, numbered(self.observation["html"]), self.observation["tabs"])
+
+    @property
+    def title(self) -> str:
+        return PageView(self.observation).tab_titles[0]
 
     @property
     def is_web_page(self) -> bool:

@@ -17,7 +17,7 @@ from awg_agents.data import (
     write_operations,
     write_recognition,
 )
-from awg_agents.data.proposals import read_task_file
+from awg_agents.data.complex_tasks import read_task_file
 from awg_agents.evaluate import Plan, Run, evaluate, export_chats, replay
 from awg_agents.evaluate.offline import Benchmark, evaluate_offline
 from awg_agents.policies import PolicyOptions, load_policy

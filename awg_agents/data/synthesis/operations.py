@@ -18,15 +18,7 @@ from awg_agents.data.mixing import apportion
 from awg_agents.data.output import Output, Report, Skipped
 from awg_agents.data.synthesis.phrases import GATE_HOST, GATE_KINDS, GATE_SITE, Phrases
 from awg_agents.data.synthesis.rules import Operation, asking, find_target, operations_on
-from awg_agents.data.synthesis.writer import (
-    LANGUAGE_NAMES,
-    PAGE_FORMAT,
-    Malformed,
-    Writer,
-    check_language,
-    reply_lines,
-    shorten,
-)
+from awg_agents.data.synthesis.writer import Malformed, Writer, check_language, reply_lines, shorten
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
 from awg_agents.support.storage import scratch_database
@@ -41,7 +33,7 @@ from awg_env.page import parse
 _PROMPT = """\
 You write requests that people give to a browser assistant. {page_format}
 
-Page: {html}
+Page: {page}
 
 The assistant did exactly this: {instruction}
 Write the request, in {language}, that a person would have made so that this one action, and no \
@@ -275,15 +267,6 @@ async def _ask_for_task(
 ) -> str:
     target = getattr(action, "element_id", "")
 
-    def prompt(budget: int) -> str:
-        return _PROMPT.format(
-            page_format=PAGE_FORMAT,
-            html=shorten(html, budget, (target,)),
-            instruction=f"{action}, that is: {instruction}",
-            language=LANGUAGE_NAMES[operation.language],
-            value=_VALUE.format(operation.value) if operation.value else "",
-        )
-
     def read(reply: str) -> str:
         lines = [match[1] for match in map(_TASK_LINE.fullmatch, reply_lines(reply)) if match]
         if len(lines) != 1 or len(lines[0]) > _MAX_TASK_CHARS:
@@ -296,7 +279,12 @@ async def _ask_for_task(
         check_language(task, operation.language, quoted=(operation.label, operation.value))
         return task
 
-    return await writer.ask(prompt, read, max_new_tokens=100)
+    page, value = partial(shorten, html, keep=(target,)), operation.value
+    said = {
+        "instruction": f"{action}, that is: {instruction}",
+        "value": value and _VALUE.format(value),
+    }
+    return await writer.ask(_PROMPT, page, read, 100, operation.language, **said)
 
 
 def read_frequencies(text: str) -> dict[str, float]:

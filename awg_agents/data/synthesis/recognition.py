@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 
 from awg_agents.data.crawl import Screenful, count_pages, read_pages
@@ -18,15 +19,7 @@ from awg_agents.data.synthesis.rules import (
     nameable,
     quotable,
 )
-from awg_agents.data.synthesis.writer import (
-    LANGUAGE_NAMES,
-    PAGE_FORMAT,
-    Malformed,
-    Writer,
-    check_language,
-    reply_lines,
-    shorten,
-)
+from awg_agents.data.synthesis.writer import Malformed, Writer, check_language, reply_lines, shorten
 from awg_agents.models import LanguageModel
 from awg_agents.support.concurrency import for_each, run
 from awg_agents.support.terminal import progress
@@ -41,7 +34,7 @@ _PROMPT = """\
 You write study questions that teach an assistant to understand web pages. {page_format}
 
 Tab: {title}
-Page: {html}
+Page: {page}
 
 Write {count} questions, each with its answer, in {language}. The first asks what the page is \
 for. {on_elements}Answer in one or two sentences, from what the page shows and nothing else.
@@ -123,16 +116,6 @@ def _varied(elements: list[Element], rng: random.Random) -> list[Element]:
 async def _ask(writer: Writer, page: Screenful, elements: list[Element]) -> list[Pair]:
     ids = tuple(element.id for element in elements)
 
-    def prompt(budget: int) -> str:
-        return _PROMPT.format(
-            page_format=PAGE_FORMAT,
-            title=PageView(page.observation).tab_titles[0],
-            html=shorten(page.observation["html"], budget, ids),
-            count=len(ids) + 1,
-            language=LANGUAGE_NAMES[page.language],
-            on_elements=_ON_ELEMENTS.format(", ".join(ids)) if ids else "",
-        )
-
     def read(reply: str) -> list[Pair]:
         turns = [match.groups() for match in map(_TURN.fullmatch, reply_lines(reply)) if match]
         pairs = {
@@ -149,7 +132,10 @@ async def _ask(writer: Writer, page: Screenful, elements: list[Element]) -> list
             raise Malformed(f"the page has no element {min(invented)}.")
         return list(pairs.items())[: len(ids) + 1]
 
-    return await writer.ask(prompt, read, max_new_tokens=120 * (len(ids) + 1))
+    shown, count = partial(shorten, page.observation["html"], keep=ids), len(ids) + 1
+    on_elements = _ON_ELEMENTS.format(", ".join(ids)) if ids else ""
+    said = {"title": page.title, "count": count, "on_elements": on_elements}
+    return await writer.ask(_PROMPT, shown, read, 120 * count, page.language, **said)
 
 
 def _by_template(page: Screenful, elements: list[Element], rng: random.Random) -> Iterator[Pair]:
@@ -191,7 +177,7 @@ def _facts(element: Element, phrases: Phrases) -> dict[str, str]:
 def _summary(page: Screenful, elements: list[Element], phrases: Phrases) -> str:
     """Empty when the page gives a template too little to go on."""
     view, sentences = PageView(page.observation), []
-    title = view.tab_titles[0]
+    title = page.title
     if page.is_web_page and title != "Default" and quotable(title):
         sentences.append(phrases.say("answer.title", title=title))
     topics = [text for text in headings(view) if quotable(text) and text not in title]

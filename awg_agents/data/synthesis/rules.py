@@ -250,8 +250,7 @@ class _OperationFinder:
 
 
 def _title(page: Screenful) -> str:
-    title = PageView(page.observation).tab_titles[0]
-    return "" if title == "Default" else title
+    return "" if page.title == "Default" else page.title
 
 
 def convention(element: Element) -> str | None:

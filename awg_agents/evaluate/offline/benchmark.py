@@ -14,7 +14,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from awg_agents import mind2web
-from awg_agents.support.json_stream import iter_records
+from awg_agents.mind2web import iter_records
 from awg_env.errors import ConfigError, at_least, unknown_name
 from awg_env.files import (
     PathLike,

@@ -10,7 +10,7 @@ from support.examples import HTML, ScriptedModel, example, page, write
 
 from awg_agents import data
 from awg_agents.data import read_examples
-from awg_agents.data.proposals import read_task_file
+from awg_agents.data.complex_tasks import read_task_file
 from awg_agents.data.synthesis import phrases
 from awg_agents.models import ModelUnavailable, load_model
 from awg_agents.support.concurrency import run

@@ -1,7 +1,14 @@
-"""Complex tasks that a model proposes for each site, in a YAML file for a person to edit."""
+"""What a model writes around the complex tasks that a person records.
+
+Beforehand it proposes tasks for each site, in a YAML file to edit. Afterwards it reads each whole
+trace once, and writes why every step was taken.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,13 +16,11 @@ import yaml
 from pydantic import ConfigDict, Field, field_validator
 
 from awg_agents.data.crawl import Screenful, count_pages, read_pages
-from awg_agents.data.example import Name, Record
+from awg_agents.data.example import Example, Name, Record, read_examples
 from awg_agents.data.identity import digest
-from awg_agents.data.output import Report, Skipped
+from awg_agents.data.output import Output, Report, Skipped
 from awg_agents.data.sites import WebSite, read_site
 from awg_agents.data.synthesis.writer import (
-    LANGUAGE_NAMES,
-    PAGE_FORMAT,
     Malformed,
     Writer,
     check_language,
@@ -28,13 +33,14 @@ from awg_agents.support.storage import write_lines
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike, read_text, read_yaml, validate
-from awg_env.observation.view import PageView
+from awg_env.observation.history import has_memory
+from awg_env.page import parse, render
 
-_PROMPT = """\
+_PROPOSE = """\
 You invent realistic errands for people who use the web site {site}. {page_format}
 
 Some of its pages are titled: {titles}
-One of them: {html}
+One of them: {page}
 
 Write {count} different tasks in {language} that a visitor could finish on this site in 3 to 10 \
 steps, starting from its first page. Each is one sentence with concrete values and a clear end. \
@@ -47,6 +53,18 @@ _HEADER = """\
 """
 _PER_CALL = 10
 _PAGES_KEPT = 20
+_EXPLAIN = """\
+Someone completed a task in a web browser, and you explain their steps. {page_format}
+
+Task: {task}
+
+{page}
+
+For each step, write one sentence in {language}, in the first person, that says why this action \
+brings the task closer. Use only what could be known at that step, and name elements by their \
+text, not by their ID. Answer with a numbered list from 1 to {count}, and nothing else."""
+_PAGE_SHARE = 4  # A step's page gets this fraction of the room that a lone page would get.
+_MAX_TARGET_CHARS = 200
 
 
 class SiteTasks(Record):
@@ -169,17 +187,6 @@ async def _tasks_for(
 async def _ask(
     writer: Writer, sample: list[Screenful], shown: Screenful, recent: list[str]
 ) -> list[str]:
-    def prompt(budget: int) -> str:
-        return _PROMPT.format(
-            site=shown.site,
-            page_format=PAGE_FORMAT,
-            titles="; ".join(PageView(page.observation).tab_titles[0] for page in sample),
-            html=shorten(shown.observation["html"], budget),
-            count=_PER_CALL,
-            language=LANGUAGE_NAMES[shown.language],
-            avoid=_AVOID.format(" | ".join(recent)) if recent else "",
-        )
-
     def read(reply: str) -> list[str]:
         tasks = [text for _, text in numbered_items(reply)]
         if not tasks:
@@ -187,7 +194,10 @@ async def _ask(
         check_language(" ".join(tasks), shown.language)
         return tasks
 
-    return await writer.ask(prompt, read, max_new_tokens=60 * _PER_CALL)
+    page, titles = partial(shorten, shown.observation["html"]), "; ".join(p.title for p in sample)
+    avoid = _AVOID.format(" | ".join(recent)) if recent else ""
+    said = {"site": shown.site, "titles": titles, "count": _PER_CALL, "avoid": avoid}
+    return await writer.ask(_PROPOSE, page, read, 60 * _PER_CALL, shown.language, **said)
 
 
 def _append(path: Path, entry: SiteTasks) -> None:
@@ -195,3 +205,79 @@ def _append(path: Path, entry: SiteTasks) -> None:
     fields = {key: value for key, value in entry.model_dump().items() if value}
     text = yaml.safe_dump([fields], allow_unicode=True, sort_keys=False, width=10_000)
     write_lines(path, [before.rstrip(), "", text.rstrip("\n")])
+
+
+def write_intents(
+    traces: PathLike,
+    out: PathLike,
+    *,
+    model: LanguageModel,
+    seed: int = 0,
+    concurrency: int = 16,
+) -> Report:
+    """Copy a set, giving an intent to each step of its traces. Other examples pass unchanged.
+
+    So do traces that were played with `memory`.
+    A trace for which the model gives no usable reply is counted and left out.
+
+    Args:
+        traces: Recordings, demonstrations or Mind2Web's traces.
+        out: The file of examples. Calling again resumes it.
+        model: The language model that writes the text.
+        seed: Decides every random choice.
+        concurrency: Traces in flight.
+    """
+    at_least(1, concurrency=concurrency)
+    if Path(traces).resolve() == Path(out).resolve():
+        raise ConfigError(f"{out} is also the input. Choose another output.")
+    total = sum(1 for _ in _traces(traces))
+
+    writer = Writer(model, seed)
+
+    async def write(steps: list[Example]) -> None:
+        key = digest(*(step.model_dump_json() for step in steps))
+        await output.make(key, lambda: _explained(steps, writer))
+        advance()
+
+    settings = {"step": "intents", "writer": model.name, "seed": seed}
+    with Output(out, settings) as output, progress("Traces", total) as advance:
+        run(for_each(_traces(traces), write, concurrency))
+    return output.report
+
+
+def _traces(path: PathLike) -> Iterator[list[Example]]:
+    """Every command here keeps the steps of a trace on neighbouring lines."""
+    for _, steps in groupby(read_examples(path), lambda example: example.trace or object()):
+        yield sorted(steps, key=lambda example: example.step)
+
+
+async def _explained(steps: list[Example], writer: Writer) -> list[Example]:
+    # Later steps read the comments of a trace with memory, so those must stay as they are.
+    if not steps[0].trace or has_memory(steps[-1].observation["history"]):
+        return steps
+    language = steps[0].language
+
+    def pages(budget: int) -> str:
+        return "\n\n".join(_describe(n, s, budget // _PAGE_SHARE) for n, s in enumerate(steps, 1))
+
+    def read(reply: str) -> list[str]:
+        items = numbered_items(reply)
+        if [number for number, _ in items] != list(range(1, len(steps) + 1)):
+            raise Malformed(f"it needs exactly one line for each number from 1 to {len(steps)}.")
+        check_language(" ".join(text for _, text in items), language)
+        return [text for _, text in items]
+
+    said = {"task": steps[0].observation["task"], "count": len(steps)}
+    intents = await writer.ask(_EXPLAIN, pages, read, 60 + 60 * len(steps), language, **said)
+    return [
+        step.model_copy(update={"intent": intent, "intent_author": writer.name})
+        for step, intent in zip(steps, intents, strict=True)
+    ]
+
+
+def _describe(number: int, step: Example, budget: int) -> str:
+    html = step.observation["html"]
+    target = getattr(step.action, "element_id", "")
+    node = next((node for node in parse(html).walk() if node.id == target), None)
+    on = f" on {shorten(render(node), _MAX_TARGET_CHARS)}" if node else ""
+    return f"Step {number}\nPage: {shorten(html, budget, (target,))}\nAction: {step.answer}{on}"
