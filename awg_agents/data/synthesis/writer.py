@@ -5,9 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TypeVar
-
-import diskcache
+from typing import Any, TypeVar
 
 from awg_agents.data.example import detect_language
 from awg_agents.data.identity import digest
@@ -103,7 +101,9 @@ class Writer:
 
 
 @contextmanager
-def _cache() -> Iterator[diskcache.Cache]:
+def _cache() -> Iterator[Any]:
+    import diskcache  # It would load Django for all who import this package.
+
     folder = cache_dir() / "replies"
     with writing(folder), diskcache.Cache(folder, eviction_policy="none") as cache:
         yield cache

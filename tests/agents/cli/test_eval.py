@@ -152,7 +152,8 @@ def test_webarena_restores_between_tries_and_keeps_secrets_out(tmp_path, restore
         )
     assert len(forum.posts) == posts
     run = Run("run")
-    assert run.summary()["per_group"]["reddit"]["successes"] == 2
+    # Without a restore, the second try finds its work done, and earns nothing by it.
+    assert run.summary()["per_group"]["reddit"]["successes"] == (1 if restore else 2)
     assert forum.url in str(run.record.setup) and forum.url not in str(run.record.protocol)
     assert forum.account[1] not in (tmp_path / "run/run.json").read_text()
 
