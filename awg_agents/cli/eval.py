@@ -111,6 +111,11 @@ _SUITES: dict[str, tuple[str, str, type[SuiteFlags]]] = {
         "Ids (gmail/task_e1), applications, 'test' (the default), 'train' or 'all'.",
         InfinityFlags,
     ),
+    "app": (
+        "Any web application that --app names, on tasks that are checked in its database.",
+        "Templates, applications, 'train', 'test' or 'all' (the default).",
+        SuiteFlags,
+    ),
     "custom": ("A benchmark of your own.", "Given to the suite as `task`.", CustomFlags),
 }
 """Each command's description, that of its --tasks, and its own flags."""

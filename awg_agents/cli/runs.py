@@ -35,7 +35,7 @@ def replay(
     """Re-execute a run's actions. Exits with 1 if a score differs."""
     spec = flags.spec(find_suite(env) if env else "")
     if not env and (spec.kwargs or spec.wrappers):
-        spec = replace(spec, env_id=own_suite(evaluate.Run(folder), repeatable=False))
+        spec = replace(spec, env_id=own_suite(evaluate.Run(folder)))
     with progress_bar("replay") as update:
         found = evaluate.replay(
             folder, spec if spec.env_id else None, execution=speed, on_progress=update

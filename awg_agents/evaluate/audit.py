@@ -21,10 +21,12 @@ from awg_env.errors import ConfigError
 from awg_env.files import PathLike, validate
 from awg_env.observation.history import MAX_MEMORY_CHARS
 from awg_env.page import PAGE_RULES
-from awg_env.registration import suite_class, suite_ids, suite_parameters
+from awg_env.registration import suite_ids, suite_parameters
 from awg_env.settings import Settings
 
 _Key = tuple[str, int, int]
+_HARMLESS = ("reward", "data_mode", "forced_stops", "language", "start")
+"""The arguments of a suite that a run's folder may choose."""
 _CHECKED_FIGURES = ("success_rate", "stderr", "episodes", "successes", "unscored")
 
 
@@ -81,9 +83,14 @@ def replay(
         on_progress: Gets the episodes replayed so far, and their number in all.
     """
     run = Run(folder)
-    env = env or EnvSpec(own_suite(run))
+    named = env or EnvSpec(own_suite(run))
     protocol = validate(_Protocol, run.record.protocol, f"{run.folder / RECORD}, protocol")
-    env = _as_recorded(env, run, protocol)
+    played = _as_recorded(named, run, protocol)
+    if env is None and not played.suite().repeatable:
+        raise ConfigError(
+            f"{run.folder} is a run of {run.record.suite!r}, which does not start from the same "
+            "state every time, and so cannot be replayed. To try it anyway, name it with --env."
+        )
     recorded = [_outline(episode) for episode in run.episodes()]
     if not recorded:
         raise ConfigError(f"{run.folder} holds no episodes, so there is nothing to replay.")
@@ -95,7 +102,9 @@ def replay(
     actions = {key: [_as_played(s, action_set) for s in each.steps] for key, each in scored.items()}
     jobs = [Job(task_id, seed, attempt=attempt) for task_id, seed, attempt in sorted(scored)]
     differences = []
-    for done, again in enumerate(rollout(env, _Recording(actions), jobs, execution=execution), 1):
+    for done, again in enumerate(
+        rollout(played, _Recording(actions), jobs, execution=execution), 1
+    ):
         before, after = scored[again.key], _outline(again)
         if before.success == after.success and math.isclose(before.reward, after.reward):
             found.confirmed += 1
@@ -119,20 +128,16 @@ def _as_played(step: Step, action_set: str) -> str:
     return "" if step.action is None and read_action(step.reply, action_set) else step.reply
 
 
-def own_suite(run: Run, repeatable: bool = True) -> str:
-    """The id of the run's suite, if that is registered, and `repeatable` where that is asked."""
+def own_suite(run: Run) -> str:
+    """The id of the run's suite, if that is registered."""
     record, known = run.record, suite_ids().get(run.record.suite)
     if not known and record.protocol.get("env_id", "").startswith("AutoWeb-"):
         raise ConfigError(
             f"The rules have changed, and {record.protocol['env_id']} is gone. Replay "
             f"{run.folder} with {record.release}, which made it."
         )
-    if not (known and (suite_class(known).repeatable or not repeatable)):
-        raise ConfigError(
-            f"{run.folder} is a run of {record.suite!r}. Only a suite that starts from the "
-            "same state every time, such as miniwob or sandbox, can be replayed. For a suite of "
-            "your own that does, name it with --env."
-        )
+    if not known:
+        raise ConfigError(f"{run.folder} is a run of {record.suite!r}. Name that suite with --env.")
     return known
 
 
@@ -147,7 +152,12 @@ def _as_recorded(env: EnvSpec, run: Run, protocol: _Protocol) -> EnvSpec:
     safe -= {"step_timeout", "render_mode", "headed"}
     kwargs = {name: value for name, value in protocol.settings.items() if name in safe}
     if env.env_id == suite_ids().get(run.record.suite):
-        own = protocol.suite | {"task": protocol.tasks}
+        from awg_env.tasks.apps.manifest import bundled_names
+
+        own = {name: protocol.suite[name] for name in _HARMLESS if name in protocol.suite}
+        own["task"], apps = protocol.tasks, protocol.suite.get("app")
+        if isinstance(apps, list) and all(app in bundled_names() for app in apps):
+            own["app"] = apps
         kwargs |= {name: own[name] for name in suite_parameters(env.env_id) if name in own}
     return replace(env, kwargs={**kwargs, **env.kwargs})
 

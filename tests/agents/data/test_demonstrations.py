@@ -29,7 +29,7 @@ def test_steps_that_failed_are_left_out_but_stay_in_the_set_up():
         Step(seen, "click('Q')", "click('Q')", "No such element."),
         Step(seen, "# 按钮在这里\nclick(b)", "click('B')"),
     )
-    episode = Episode("AutoWeb-Sandbox-v0", "find", 7, steps, True)
+    episode = Episode("AutoWeb-Sandbox-v1", "find", 7, steps, True)
     (only,) = data.examples_from_episode(episode, origin="model", author="hf:m")
     assert (only.site, only.language, only.step, only.intent) == ("sandbox", "zh", 2, "按钮在这里")
     assert only.location.setup == "(no action)\nclick('Q')"
@@ -90,7 +90,7 @@ def test_evaluation_seeds_and_test_templates_are_refused(tmp_path):
     with pytest.raises(ConfigError, match="belongs to evaluation"):
         data.collect_demonstrations(ENTER_TEXT, tmp_path / "a.jsonl", first_seed=5)
     pytest.importorskip("oscar")
-    for env_id in ("AutoWeb-Sandbox-v0", "awg_env:AutoWeb-Sandbox-v0"):
+    for env_id in ("AutoWeb-Sandbox-v1", "awg_env:AutoWeb-Sandbox-v1"):
         with pytest.raises(ConfigError, match="is a test task"):
             data.collect_demonstrations(EnvSpec(env_id, {"task": "all"}), tmp_path / "b")
 

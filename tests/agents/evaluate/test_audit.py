@@ -4,8 +4,9 @@ import shutil
 import pytest
 from support.rollout_suite import TOY, policy
 
-from awg_agents.evaluate import Plan, Replayed, Run, evaluate, replay
+from awg_agents.evaluate import Plan, Replayed, Run, evaluate, export_chats, replay
 from awg_agents.policies import load_policy
+from awg_agents.report import write_viewer
 from awg_agents.rollout import EnvSpec, Execution
 from awg_env.errors import ConfigError
 
@@ -101,6 +102,40 @@ def test_a_run_of_your_own_suite_replays_only_when_you_name_the_suite(tmp_path):
     with pytest.raises(ConfigError, match="--env"):
         replay(tmp_path)
     assert replay(tmp_path, EnvSpec(TOY), execution=ONE) == Replayed(confirmed=2, unscored=1)
+
+
+@pytest.mark.parametrize(
+    ("suite", "chosen", "refusal"),
+    [
+        ("app", {"app": ["./theirs.yaml"]}, "required argument: 'app'"),
+        ("infinity", {"root": "theirs", "trust": True}, "AWG_INFINITY_ROOT"),
+    ],
+)
+def test_a_runs_folder_chooses_no_code(run, monkeypatch, suite, chosen, refusal):
+    monkeypatch.delenv("AWG_INFINITY_ROOT", raising=False)
+    record = json.loads((run / "run.json").read_text()) | {"suite": suite}
+    record["protocol"]["suite"] = chosen
+    (run / "run.json").write_text(json.dumps(record))
+    with pytest.raises(ConfigError, match=refusal) as error:
+        replay(run)
+    assert "theirs" not in str(error.value)
+
+
+def test_a_password_stays_out_of_a_run_and_its_replay_says_so(serve, tmp_path):
+    url = serve({"/": "<input type=password aria-label=Password>"})
+    check = "document.querySelector('input').value == 'hunter' + 2"
+    env = EnvSpec("AutoWeb-Site-v0", {"url": url, "task": "Log in.", "success": check})
+
+    def act(seen):
+        return "type_string('A', 'hunter2', False)" if seen["history"] == "None" else "finish()"
+
+    assert evaluate(env, act, tmp_path / "run", execution=ONE)["successes"] == 1
+    Run(tmp_path / "run").export(tmp_path / "small")
+    export_chats(tmp_path / "run", tmp_path / "chats")
+    write_viewer(tmp_path / "run", tmp_path / "view.html")
+    assert not [f for f in tmp_path.rglob("*.*") if b"hunter2" in f.read_bytes()]
+    (difference,) = replay(tmp_path / "small", env, execution=ONE).differences
+    assert "Step 1 typed a password" in difference
 
 
 def test_a_reply_that_held_no_action_when_it_was_stored_holds_none_in_replay(run):
