@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, Protocol, Self
 from urllib.parse import unquote, urljoin, urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -14,9 +14,6 @@ from awg_env.observation.view import Element, PageView, undecorated
 from awg_env.page import Node
 from awg_env.page.tree import CELLS
 from awg_env.tasks.script import Script
-
-if TYPE_CHECKING:
-    from awg_env.tasks.apps.templates import Template
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*(?:\.\w+)?)\}")
 _OPERATIONS = ("click", "type", "select", "read", "open")
@@ -192,7 +189,16 @@ class _Target:
         return element.node if element else None
 
 
-def solve(template: "Template", observation: Mapping[str, Any]) -> Action:
+class Solved(Protocol):
+    """What a solution may know of its template."""
+
+    goals: list[str]
+    near: str
+    route: list[Step]
+    steps: list[Step]
+
+
+def solve(template: Solved, observation: Mapping[str, Any]) -> Action:
     """The next action of a template's solution, from the home page or from `near`."""
     view = PageView(observation)
     values = _values_in(template.goals, view.task)
