@@ -1,4 +1,8 @@
-"""Training: AutoWebGLM's curriculum SFT, DPO and rejection sampling, and DAgger and GRPO."""
+"""Training: AutoWebGLM's curriculum SFT, DPO and rejection sampling, and DAgger and GRPO.
+
+Each `train_` function takes a `TrainConfig` or the path of its YAML file, and returns the trained
+model's folder. A second call resumes.
+"""
 
 from awg_agents.train.config import TrainConfig, load_config
 from awg_agents.train.stages import (

@@ -170,7 +170,7 @@ class Playing(SelfSampling):
     wrappers: Names = []
     """Gymnasium wrappers to play through, such as one that shapes rewards, as `module:name`."""
     constrain: bool = False
-    """Decode only valid actions on the ids of the page."""
+    """Decode only valid actions on the ids of the page. By default, as the model was trained."""
     id_temperature: PositiveFloat | None = None
     """With `constrain`, the temperature for choosing an element. By default, `temperature`."""
     first_seed: int = 2 * FIRST_TRAINING_SEED
@@ -192,6 +192,19 @@ class Playing(SelfSampling):
         if self.id_temperature and not self.constrain:
             raise ValueError("id_temperature needs constrain: true")
         return self
+
+    def like(self, record: PromptRecord) -> Self:
+        """These settings, and for those left out the ones that a checkpoint was trained under."""
+        chosen = "constrain" in self.model_fields_set
+        if record.constrain and self.server and not chosen:
+            raise ConfigError(
+                "The model was trained with constrain, which a server cannot do. Leave out server, "
+                "or set constrain: false."
+            )
+        update = {"constrain": self.constrain if chosen else record.constrain}
+        return self.model_copy(
+            update={**update, "env_args": record.env_arguments() | self.env_args}
+        )
 
     def execution(self) -> Execution:
         return Execution(self.num_envs, self.env_processes, self.ray)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,6 +12,7 @@ from awg_agents.data import Example
 from awg_agents.data.demos import example_of_step, origin_of
 from awg_agents.data.example import Origin
 from awg_agents.data.identity import fingerprint
+from awg_agents.policies.base import declared
 from awg_agents.policies.loading import load_policy
 from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
 from awg_agents.support import concurrency
@@ -32,11 +32,11 @@ Labels = list[str | None]
 
 def run(config: TrainConfig, settings: Dagger, start: str, folder: Path) -> dict[str, Any]:
     """Train in rounds, each on the labelled states of all rounds so far, the newest first."""
-    action_set = settings.environment().make().settings.action_set
-    options = replace(settings.expert_options, action_set=action_set)
+    env = settings.environment()
+    options = settings.expert_options.in_env(env.make().settings, env.suite)
     load_expert = functools.partial(load_policy, settings.expert, options)
     # Loaded now, so that a mistyped expert does not wait for a round of play.
-    origin = origin_of(settings.expert, bool(getattr(load_expert(), "scripted", False)))
+    origin = origin_of(settings.expert, declared(load_expert()).scripted)
 
     def choose(played: list[Played], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
         timeout = settings.execution().policy_timeout
@@ -114,7 +114,7 @@ def keep_corrections(
     seen: set[str] = set()
     for episode, labels in labelled:
         for number, (step, label) in enumerate(zip(episode.steps, labels, strict=True)):
-            if label is None:
+            if label is None or step.masked:
                 counts["unlabelled_steps"] += 1
                 continue
             action = str(read_action(label, WIDEST_SET))

@@ -55,7 +55,6 @@ def run(config: TrainConfig, rl: Rl, start: str, folder: Path) -> dict[str, Any]
     """Run `train` in each training process, and return the stage's statistics."""
     if config.hardware.fsdp:
         raise ConfigError("rl cannot shard the model. Run this stage with hardware.fsdp=false.")
-    rl.environment()
     loop = partial(train, config, rl, start, folder)
     totals = learn(config, rl, start, folder, folder / MODEL, loop)
     log = read_json(folder / LOG)["log"]

@@ -21,7 +21,7 @@ from awg_agents.models import LanguageModel, load_model
 from awg_agents.models.grammar import ActionGrammar
 from awg_agents.models.local import LocalModel
 from awg_agents.models.prefill import shared_length
-from awg_agents.policies.base import PolicyOptions, Reply
+from awg_agents.policies.base import BasePolicy, PolicyOptions, Reply
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.rollout import Job, Rollout
 from awg_agents.support.storage import write_lines
@@ -38,7 +38,7 @@ _LOADING = threading.Lock()
 
 
 @dataclass
-class Sampler:
+class Sampler(BasePolicy):
     """Loads the model at first use, so that it can be sent to other processes before then."""
 
     config: TrainConfig
@@ -49,6 +49,9 @@ class Sampler:
     """The environment's, if it plays in one."""
     logprobs: bool = False
     """Keep the tokens of every step, and their log-probabilities."""
+
+    def __post_init__(self) -> None:
+        self.remote = self.settings.server is not None
 
     @cached_property
     def policy(self) -> LanguagePolicy:
@@ -81,26 +84,23 @@ class Sampler:
 
 
 @dataclass
-class _LatestPolicy:
+class _LatestSampler(Sampler):
     """Samples with the newest weights, and plays the held-out seeds greedily."""
 
-    sampler: Sampler
     settings: Rl
     watched: Path | None = None
-    """A file that changes whenever the sampler's folder has new weights."""
+    """A file that changes whenever the source has new weights."""
     version: str = ""
 
     def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> LanguagePolicy:
         with _LOADING:
             if self.watched and (version := self.watched.read_text()) != self.version:
-                self.sampler, self.version = replace(self.sampler), version
-            policy = self.sampler.for_episode(task_id, seed, attempt)
+                self.version = version
+                vars(self).pop("policy", None)
+            policy = super().for_episode(task_id, seed, attempt)
         if seed >= self.settings.first_trained_seed:
             return replace(policy, id_temperature=self.settings.id_temperature_of(attempt))
         return replace(policy, options=replace(policy.options, temperature=0.0, logprobs=False))
-
-    async def __call__(self, observation: Mapping[str, Any]) -> Reply:
-        return await self.sampler(observation)
 
 
 class Actors:
@@ -130,9 +130,8 @@ class Actors:
             self._local = LocalModel(model, learner.tokenizer, batch_size=settings.concurrency)
         elsewhere = start if settings.server and not self._adapter else str(self._folder)
         source = self._local if self._here else elsewhere
-        sampler = Sampler(config, settings, source, self._action_set, logprobs=True)
         watched = self._folder / _VERSION if in_workers and not settings.server else None
-        policy = _LatestPolicy(sampler, settings, watched)
+        policy = _LatestSampler(config, settings, source, self._action_set, True, watched)
         self._rollout = Rollout(env, policy, execution=settings.execution())
 
     def play(self, jobs: Sequence[Job]) -> list[Episode]:

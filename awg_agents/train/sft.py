@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from awg_agents.data import Example
+from awg_agents.data.example import smallest_action_set
+from awg_agents.prompt import PromptRecord
 from awg_agents.support.storage import write_json
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import MODEL, Phase, Sft, TrainConfig
@@ -20,13 +22,16 @@ from awg_agents.train.curriculum import (
 )
 from awg_agents.train.fitting import counted, fit, say, score
 from awg_agents.train.packing import Item
+from awg_env.actions import ACTION_SETS
 from awg_env.errors import ConfigError
 from awg_env.files import read_json
+from awg_env.observation.history import has_memory
 
 
 def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> dict[str, Any]:
     """Train each phase on its share of the examples, starting from the phase before it."""
     examples = list(training_examples(settings.data))
+    config = config.model_copy(update={"prompt": _needing(config.prompt, examples)})
     phases = _phases_with_data(settings, examples)
     encoder = ExampleEncoder(config, start)
     pools: dict[frozenset[str], Pool] = {}
@@ -64,6 +69,17 @@ def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> dict[st
     dropped = dict(encoder.dropped + unused)
     say(f"sft: examples left out: {counted(dropped)}")
     return {"examples": len(examples), "dropped": dropped, "phases": reports}
+
+
+def _needing(prompt: PromptRecord, examples: list[Example]) -> PromptRecord:
+    """The record, with the environment's arguments that a model needs after these examples."""
+    env, known = dict(prompt.env), prompt.env_arguments().get("action_set", prompt.action_set)
+    taught = {type(action) for example in examples if (action := example.action)}
+    if not taught.issubset(ACTION_SETS[known]):
+        env["action_set"] = smallest_action_set(taught.union(ACTION_SETS[known]))
+    if any(has_memory(example.observation["history"]) for example in examples):
+        env["memory"] = True
+    return prompt.model_copy(update={"env": env})
 
 
 def _phases_with_data(settings: Sft, examples: list[Example]) -> dict[int, Phase]:

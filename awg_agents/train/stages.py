@@ -49,74 +49,32 @@ ConfigLike = TrainConfig | PathLike
 
 
 def train_sft(config: ConfigLike) -> Path:
-    """Fine-tune on simple data and then on complex data.
-
-    Args:
-        config: A `TrainConfig`, or the path of its YAML file.
-
-    Returns:
-        The trained model's folder.
-    """
+    """Fine-tune on simple data and then on complex data."""
     return _run(_loaded(config), "sft")
 
 
 def train_dagger(config: ConfigLike) -> Path:
-    """Play in an environment, and fine-tune on what an expert would do in the states reached.
-
-    Args:
-        config: A `TrainConfig`, or the path of its YAML file.
-
-    Returns:
-        The trained model's folder.
-    """
+    """Play in an environment, and fine-tune on what an expert would do in the states reached."""
     return _run(_loaded(config), "dagger")
 
 
 def train_dpo(config: ConfigLike) -> Path:
-    """Sample the model's own mistakes, and train it to prefer the right actions to them.
-
-    Args:
-        config: A `TrainConfig`, or the path of its YAML file.
-
-    Returns:
-        The trained model's folder.
-    """
+    """Sample the model's own mistakes, and train it to prefer the right actions to them."""
     return _run(_loaded(config), "dpo")
 
 
 def train_rft(config: ConfigLike) -> Path:
-    """Play in an environment, and fine-tune on the episodes that succeed.
-
-    Args:
-        config: A `TrainConfig`, or the path of its YAML file.
-
-    Returns:
-        The trained model's folder.
-    """
+    """Play in an environment, and fine-tune on the episodes that succeed."""
     return _run(_loaded(config), "rft")
 
 
 def train_rl(config: ConfigLike) -> Path:
-    """Learn from an environment's rewards alone, by multi-turn GRPO.
-
-    Args:
-        config: A `TrainConfig`, or the path of its YAML file.
-
-    Returns:
-        The trained model's folder.
-    """
+    """Learn from an environment's rewards alone, by multi-turn GRPO."""
     return _run(_loaded(config), "rl")
 
 
 def train_all(config: ConfigLike) -> Path:
-    """Run each stage that the config has a section for.
-
-    Args:
-        config: A `TrainConfig`, or the path of its YAML file.
-
-    Returns:
-        The trained model's folder.
-    """
+    """Run each stage that the config has a section for."""
     config = _loaded(config)
     if not (stages := _configured(config)):
         raise ConfigError(f"The config has no stage. Add a section: {', '.join(STAGES)}.")
@@ -151,8 +109,8 @@ def _run(config: TrainConfig, stage: StageName) -> Path:
     # Until there is work, a command can be corrected. Files of the user's are never replaced.
     started = partial(_holds, folder, *(_WORK if stored else ["[!.]*"]))
     began = validate(PromptRecord, stored.get("prompt"), file) if stored and started() else None
-    config = config.model_copy(update={"prompt": _prompt(config, start, began)})
-    settings["prompt"] = config.prompt.model_dump(mode="json")
+    prompt = _prompt(config, start, began)
+    settings["prompt"] = prompt.model_dump(mode="json")
 
     def compared(record: dict[str, Any]) -> dict[str, Any]:
         record = upgrade_stage(record, folder)
@@ -166,8 +124,13 @@ def _run(config: TrainConfig, stage: StageName) -> Path:
         if not ((folder / STATISTICS).exists() and (folder / MODEL).exists()):
             write_json(file, settings)
             _require_libraries()
+            section = getattr(config, stage)
+            if isinstance(section, Playing):
+                section = section.like(prompt)
+                prompt = prompt.as_played(section.constrain, section.environment().make().settings)
+            config = config.model_copy(update={"prompt": prompt})
             run = pkgutil.resolve_name(f"awg_agents.train.{stage}:run")
-            write_json(folder / STATISTICS, run(config, getattr(config, stage), start, folder))
+            write_json(folder / STATISTICS, run(config, section, start, folder))
     return folder / MODEL
 
 

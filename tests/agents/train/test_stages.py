@@ -14,6 +14,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from awg_agents.data import write_examples
 from awg_agents.evaluate import Run
 from awg_agents.policies import PolicyOptions, PolicyUnavailable, load_policy
+from awg_agents.policies.loading import env_defaults
 from awg_agents.train import fitting, train_all, train_dagger, train_dpo, train_rft, train_sft
 from awg_agents.train.curriculum import ExampleEncoder
 from awg_env.errors import ConfigError
@@ -192,6 +193,22 @@ def test_a_stage_takes_the_prompt_that_its_start_was_trained_on(root, guesser, t
     model = train_sft(config(guesser, tmp_path, prompt={"max_tokens": 300}, sft=sft))
     prompt = load_policy(f"hf:{model}", PolicyOptions()).prompt
     assert (prompt.show_url, prompt.max_tokens) == (False, 300)
+
+
+def test_a_checkpoint_brings_how_it_played_to_evaluation_and_to_the_next_stage(guesser, tmp_path):
+    rft = SAMPLING | {"env": ENV_ID, "tries": 2, "num_envs": 1}
+    played = {"constrain": True, "env_args": {"action_set": "extended"}}
+    first = train_rft(config(guesser, tmp_path / "first", rft=rft | played))
+    for model in (first, train_rft(config(first, tmp_path / "second", rft=rft))):
+        assert env_defaults(f"hf:{model}") == {"action_set": "extended"}
+        assert load_policy(f"hf:{model}").grammar(example(0).observation)
+
+
+def test_a_checkpoint_brings_the_actions_and_the_memory_of_its_data(root, tmp_path):
+    seen = example(0).observation | {"history": "scroll_page('down') #Memory: The red one."}
+    write_examples(tmp_path / "a.jsonl", [example(0, observation=seen, answer="press_key('a')")])
+    model = train_sft(config(root / "base", tmp_path, sft=SMALL | {"data": tmp_path / "a.jsonl"}))
+    assert env_defaults(f"hf:{model}") == {"action_set": "extended", "memory": True}
 
 
 def test_a_folder_with_other_files_is_left_alone(root, tmp_path):
