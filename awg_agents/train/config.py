@@ -126,11 +126,11 @@ class Sft(Optimisation):
 
 
 class Server(Section):
-    """An OpenAI-compatible server that runs the checkpoint to be sampled."""
+    """A vLLM server to give each checkpoint to, or any other that runs the starting one."""
 
     base_url: str
     model: str | None = None
-    """The checkpoint's name there. Its path if left out."""
+    """The checkpoint's name there. If left out, the one that vLLM lists, or else its path."""
 
 
 class SelfSampling(Optimisation):
@@ -138,6 +138,14 @@ class SelfSampling(Optimisation):
     max_new_tokens: PositiveInt = 256
     concurrency: PositiveInt = 16
     server: Server | None = None
+    extra_body: dict[str, Any] | None = None
+    """More fields for each request to the server."""
+
+    @model_validator(mode="after")
+    def _extra_body_is_sent(self) -> Self:
+        if self.extra_body and not self.server:
+            raise ValueError("extra_body is for a server, so give server or leave it out")
+        return self
 
 
 class Dpo(SelfSampling):
@@ -279,6 +287,8 @@ class Rl(Playing):
     """Held-out seeds of each task. They are the first ones from `first_seed`."""
     evaluations: PositiveInt = 10
     """How often those are played after the start, at even shares of the tokens."""
+    rollouts_mb: float = Field(default=1000, ge=0)
+    """The megabytes that the rounds' episodes may take on disk. Past that they are thinned out."""
     first_seed: int = 4 * FIRST_TRAINING_SEED
 
     @model_validator(mode="after")

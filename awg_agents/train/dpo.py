@@ -24,6 +24,7 @@ from awg_agents.train.fitting import counted, fit, say, score
 from awg_agents.train.learner import Metrics
 from awg_agents.train.packing import Item, Scores, batched
 from awg_agents.train.sampler import Sampler
+from awg_agents.train.server import load_on
 from awg_env.actions import Action
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action
@@ -47,7 +48,7 @@ def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> dict[st
     if settings.candidates:
         chances = _chances(config, settings, start, steps, encoder, folder / "chances.json")
         steps = least_sure(steps, chances)[: settings.steps]
-    replies = _sample(Sampler(config, settings, start), settings, steps, folder / "samples.jsonl")
+    replies = _sample(config, settings, start, steps, folder / "samples.jsonl")
 
     counts = Counter(dict.fromkeys(_COUNTS, 0))
     contested = [
@@ -131,7 +132,7 @@ def least_sure(steps: Sequence[Example], chances: Sequence[float]) -> list[Examp
 
 
 def _sample(
-    sampler: Sampler, settings: Dpo, steps: list[Example], file: Path
+    config: TrainConfig, settings: Dpo, start: str, steps: list[Example], file: Path
 ) -> dict[int, list[str]]:
     """The replies to each step. They are appended to `file` as they come, and never drawn twice."""
     log = AppendLog(file)
@@ -141,7 +142,9 @@ def _sample(
     waiting = sorted(set(range(len(steps))) - set(replies), key=lambda n: (steps[n].trace, n))
     if not waiting:
         return replies
-    policy = sampler.policy
+    if settings.server:
+        start = load_on(settings.server, start, config.out, required=False)
+    policy = Sampler(config, settings, start).policy
     with progress("Sampling", len(steps)) as advance:
         advance(len(replies))
 

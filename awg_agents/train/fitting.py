@@ -134,7 +134,8 @@ def _copy_model(config: TrainConfig, start: str, out: Path) -> None:
 
 def load_frozen(source: str, hardware: Hardware, device: torch.device) -> Any:
     """A model to score with. An adapter stays apart, as in training: merging would round it."""
-    model = Checkpoint.find(source).load_model(compute_dtype(hardware), trainable_adapter=True)
+    checkpoint, dtype = Checkpoint.find(source), compute_dtype(hardware)
+    model = checkpoint.load_model(dtype, trainable_adapter=True, vision=checkpoint.reads_images)
     return model.to(device).eval()
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
+import re
 import shutil
 import time
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,7 +28,7 @@ from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint, choose_device, choose_dtype, quiet_progress
 from awg_agents.support.storage import replacing_folder, write_json, writing
 from awg_agents.train.config import Hardware, Lora, Optimisation, TrainConfig
-from awg_agents.train.packing import Scorer
+from awg_agents.train.packing import Scorer, without_peft
 from awg_env.errors import AwgError, ConfigError, first_line, unknown_name
 from awg_env.files import read_json
 
@@ -69,9 +70,10 @@ class Learner:
         )
 
         set_seed(config.seed)
-        self.model = load_trainable(start, config.lora, config.hardware)
+        self._start = Checkpoint.find(start)
+        self.model = load_trainable(self._start, config.lora, config.hardware)
         # The encoder gives a base model its chat template, which is then saved with it.
-        self.tokenizer = ChatEncoder(Checkpoint.find(start).load_tokenizer()).tokenizer
+        self.tokenizer = ChatEncoder(self._start.load_tokenizer()).tokenizer
         self.scorer = Scorer(self.model)
         if config.hardware.activation_checkpointing and not accelerator.is_fsdp2:
             self.model.activation_checkpointing_enable()
@@ -142,6 +144,12 @@ class Learner:
         with writing(self._folder):
             self._accelerator.log(tagged, self.updates)
 
+    def write_log(self) -> None:
+        loss = next((entry["loss"] for entry in reversed(self._log) if "loss" in entry), 0.0)
+        totals = {"updates": self.updates, "final_loss": loss}
+        seconds = round(time.monotonic() - self._started, 1)
+        write_json(self._folder / LOG, {**totals, "seconds": seconds, "log": self._log})
+
     def checkpoint_if_due(self, **state: Any) -> None:
         """Keep the trained weights, Adam's moments and `state`, so that a killed run resumes."""
         overdue = time.monotonic() - self._saved_at > _SECONDS_BETWEEN_CHECKPOINTS
@@ -163,10 +171,7 @@ class Learner:
         """Write the log, and save the model as `out`, whole or not at all."""
         weights = self._accelerator.get_state_dict(self.parallel)
         if self.is_main:
-            loss = next((entry["loss"] for entry in reversed(self._log) if "loss" in entry), 0.0)
-            totals = {"updates": self.updates, "final_loss": loss}
-            seconds = round(time.monotonic() - self._started, 1)
-            write_json(self._folder / LOG, {**totals, "seconds": seconds, "log": self._log})
+            self.write_log()
             self.save(out, weights)
             for tracker in self._accelerator.trackers:
                 tracker.finish()
@@ -176,6 +181,9 @@ class Learner:
         """Write the model as transformers loads it, with its tokenizer and its prompt."""
         with replacing_folder(out) as draft, _saving(out), quiet_progress():
             self.model.save_pretrained(draft, state_dict=weights)
+            if self._start.reads_images:
+                with suppress(ConfigError):  # Training on text needs none, so it may be missing.
+                    self._start.load_processor().save_pretrained(draft)
             self.tokenizer.save_pretrained(draft)
             self._config.prompt.save(draft)
 
@@ -226,23 +234,35 @@ def compute_dtype(hardware: Hardware) -> torch.dtype:
     return torch.float32 if device.type == "mps" else choose_dtype(device)
 
 
-def load_trainable(source: str, lora: Lora | None, hardware: Hardware) -> Any:
-    checkpoint = Checkpoint.find(source)
-    if lora is None:
-        return checkpoint.load_model(torch.float32).requires_grad_(True)
+def load_trainable(checkpoint: Checkpoint, lora: Lora | None, hardware: Hardware) -> Any:
+    """A vision model keeps its architecture, or a server would not find its adapter's layers."""
     # FSDP wants all parameters in one dtype, and casts them itself.
-    frozen = torch.float32 if hardware.fsdp else compute_dtype(hardware)
-    model = checkpoint.load_model(frozen, trainable_adapter=True)
-    if checkpoint.base:
-        return model
-    settings = LoraConfig(
-        task_type="CAUSAL_LM",
-        target_modules="all-linear",
-        r=lora.rank,
-        lora_alpha=lora.alpha or 2 * lora.rank,
-        lora_dropout=lora.dropout,
+    dtype = torch.float32 if hardware.fsdp or not lora else compute_dtype(hardware)
+    model = checkpoint.load_model(
+        dtype, trainable_adapter=bool(lora), vision=checkpoint.reads_images
     )
-    return get_peft_model(model, settings)
+    base = without_peft(model)
+    text = base.get_decoder() if checkpoint.reads_images else base
+    if not lora:
+        model.requires_grad_(True)
+    elif not checkpoint.base:
+        inside = next(name for name, module in base.named_modules() if module is text)
+        settings = LoraConfig(
+            task_type="CAUSAL_LM",
+            target_modules="all-linear",
+            exclude_modules=rf"(?!{re.escape(inside)}\.).*" if inside else None,
+            r=lora.rank,
+            lora_alpha=lora.alpha or 2 * lora.rank,
+            lora_dropout=lora.dropout,
+        )
+        model = get_peft_model(model, settings)
+    # Text never reaches the other towers, and DDP waits for the gradient of all that it trains.
+    for weight in {*model.parameters()} - {
+        *text.parameters(),
+        *base.get_output_embeddings().parameters(),
+    }:
+        weight.requires_grad_(False)
+    return model
 
 
 def _adam(model: Any, settings: Optimisation) -> torch.optim.Optimizer:

@@ -21,6 +21,8 @@ from awg_agents.models.prefill import shared_length
 
 T = TypeVar("T")
 ATTENTION = "awg_prefix_tree"
+_Pair = tuple[list[int], Sequence[int]]
+"""The tokens that the model reads, and the answer that they end with but for its last token."""
 
 
 @dataclass(frozen=True)
@@ -104,14 +106,35 @@ class Scorer:
 
     def logits(self, model: Any, items: Sequence[Item], device: torch.device) -> torch.Tensor:
         """A row for each token of each answer: the logits from which it is drawn."""
-        sequences, answers = zip(*_sequences(items), strict=True)
-        lengths = [len(answer) for answer in answers]
+        pairs = list(_sequences(items))
+        if not (boundary := rope_boundary(self._base.config)):
+            return self._logits(model, pairs, device)
+        # LongRoPE encodes a whole batch by its longest sequence, so each side is read by itself.
+        # A filler ends both, since FSDP needs the same number of passes in every process.
+        rows: dict[int, torch.Tensor] = {}
+        for long in (False, True):
+            side = {n: pair for n, pair in enumerate(pairs) if (len(pair[0]) > boundary) == long}
+            side[-1 - long] = ([0], [0])
+            logits = self._logits(model, list(side.values()), device)
+            rows |= zip(
+                side, logits.split([len(answer) for _, answer in side.values()]), strict=True
+            )
+        return torch.cat([rows[n] for n in (*range(len(pairs)), -1, -2)])[:-2]
+
+    def _logits(self, model: Any, pairs: Sequence[_Pair], device: torch.device) -> torch.Tensor:
+        sequences, lengths = [inputs for inputs, _ in pairs], [len(answer) for _, answer in pairs]
         if self.packs:
             return _packed_logits(model, sequences, lengths, device)
         return _padded_logits(model, sequences, lengths, device, self._keeps_logits)
 
 
-def _sequences(items: Sequence[Item]) -> Iterator[tuple[list[int], Sequence[int]]]:
+def rope_boundary(config: Any) -> int | None:
+    """The length past which LongRoPE encodes positions in another way."""
+    rope = getattr(config.get_text_config(), "rope_parameters", None) or {}
+    return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else None
+
+
+def _sequences(items: Sequence[Item]) -> Iterator[_Pair]:
     for item in items:
         for answer in item.answers:
             yield [*item.prompt, *answer[:-1]], answer

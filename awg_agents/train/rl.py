@@ -25,6 +25,7 @@ from awg_agents.train.curriculum import LEAST_WEIGHT
 from awg_agents.train.fitting import learn, load_frozen, say
 from awg_agents.train.learner import LOG, Learner, Metrics
 from awg_agents.train.packing import Item, Scorer, batched, token_cost
+from awg_agents.train.rollouts import keep_round
 from awg_agents.train.sampler import Actors, success_by_task, tokens_played
 from awg_agents.trajectory import Episode, Step
 from awg_env.errors import ConfigError
@@ -72,7 +73,7 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
     rounds, evaluated = learner.state.get("rounds", []), learner.state.get("evaluated", -1)
     spent = rounds[-1]["tokens"] if rounds else 0
     _say(learner, f"resuming after round {len(rounds)}" if rounds else "starting")
-    with closing(Actors(config, rl, start, folder, learner)) as actors:
+    with closing(Actors(config, rl, folder, learner)) as actors:
         loss = _Loss(rl, learner, actors, reference)
         while True:
             if rl.eval_episodes and evaluated < (part := spent * rl.evaluations // rl.tokens):
@@ -109,6 +110,10 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
             counts = {"round": len(rounds) + 1, "tokens": spent, "episodes": len(episodes)}
             rounds.append(counts | _round_metrics(groups, judged, bool(rl.id_temperature)))
             learner.record(rounds[-1])
+            if learner.is_main:
+                given = {id(sample.step): sample.advantage for each in mixed for sample in each}
+                keep_round(folder / "rollouts", len(rounds), tries, given, rl.rollouts_mb)
+                learner.write_log()
             unscored = len(episodes) - rounds[-1]["scored"]
             _say(
                 learner,

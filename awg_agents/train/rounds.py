@@ -19,6 +19,7 @@ from awg_agents.train.curriculum import LEAST_WEIGHT, ExampleEncoder, Pool, arra
 from awg_agents.train.fitting import counted, fit, say
 from awg_agents.train.packing import training_cost
 from awg_agents.train.sampler import Sampler, success_by_task, tokens_played
+from awg_agents.train.server import load_on
 from awg_env.errors import AwgError
 
 
@@ -100,6 +101,8 @@ def plan_round(settings: Rounds, number: int, weights: Mapping[str, float], rest
 def _play(
     config: TrainConfig, settings: Rounds, env: EnvSpec, start: str, out: Path, plan: Plan
 ) -> None:
+    if settings.server:
+        start = load_on(settings.server, start, config.out, required=settings.rounds > 1)
     # With token ids, a budget counts each common prefix once, as that of rl does.
     exact = settings.tokens is not None
     sampler = Sampler(config, settings, start, env.make().settings.action_set, exact)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shutil
 import threading
 from collections import defaultdict
@@ -14,7 +13,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import httpx
 import torch
 
 from awg_agents.models import LanguageModel, load_model
@@ -25,15 +23,14 @@ from awg_agents.policies.base import BasePolicy, PolicyOptions, Reply
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.rollout import Job, Rollout
 from awg_agents.support.storage import write_lines
-from awg_agents.train.config import Playing, Rl, SelfSampling, Server, TrainConfig
+from awg_agents.train.config import Playing, Rl, SelfSampling, TrainConfig
 from awg_agents.train.learner import CHECKPOINTS, Learner
 from awg_agents.train.packing import without_peft
+from awg_agents.train.server import load_on
 from awg_agents.trajectory import Episode, Step
 from awg_env.errors import AwgError, ConfigError
-from awg_env.urls import without_credentials
 
 _VERSION = "version.txt"
-_LOAD_SECONDS = 600
 _LOADING = threading.Lock()
 
 
@@ -62,10 +59,11 @@ class Sampler(BasePolicy):
         options = PolicyOptions(**{"constrain": False, **given}, logprobs=self.logprobs)
         if isinstance(model, str):
             model = load_model(
-                f"openai:{server.model or model}" if server else f"hf:{model}",
+                f"openai:{model}" if server else f"hf:{model}",
                 base_url=server.base_url if server else None,
                 device=None if server else self.config.hardware.device,
                 concurrency=options.concurrency,
+                extra_body=options.extra_body,
             )
         for_ids = settings.id_temperature if isinstance(settings, Playing) else None
         return LanguagePolicy(
@@ -110,15 +108,13 @@ class Actors:
     read its weights from a folder, which is written before each round.
     """
 
-    def __init__(
-        self, config: TrainConfig, settings: Rl, start: str, folder: Path, learner: Learner
-    ) -> None:
+    def __init__(self, config: TrainConfig, settings: Rl, folder: Path, learner: Learner) -> None:
         env = settings.environment()
         self._settings, self._learner, self._suite = settings, learner, env.suite()
-        self._action_set, self._adapter = env.make().settings.action_set, config.lora is not None
+        self._action_set, self._run = env.make().settings.action_set, config.out
         self.tasks = list(dict.fromkeys(self._suite.task_ids))
         self._folder = (folder / CHECKPOINTS / "current").resolve()
-        self._published: int | None = None
+        self._published = learner.updates
         in_workers = bool(settings.ray) or (settings.env_processes or 1) > 1
         self._here = not (settings.server or in_workers)
         # Tasks that share a site must go through one schedule.
@@ -128,8 +124,7 @@ class Actors:
         with learner.scorer.set_aside():
             model = without_peft(learner.model.eval())
             self._local = LocalModel(model, learner.tokenizer, batch_size=settings.concurrency)
-        elsewhere = start if settings.server and not self._adapter else str(self._folder)
-        source = self._local if self._here else elsewhere
+        source = self._local if self._here or not learner.is_main else self._publish()
         watched = self._folder / _VERSION if in_workers and not settings.server else None
         policy = _LatestSampler(config, settings, source, self._action_set, True, watched)
         self._rollout = Rollout(env, policy, execution=settings.execution())
@@ -138,7 +133,8 @@ class Actors:
         """The episodes of all processes, in the order of their jobs."""
         learner, episodes = self._learner, []
         if learner.rank < self._players:
-            self._publish()
+            if not self._here and self._published != learner.updates:
+                self._publish()
             # The tries at one problem stay together, since they share their prompts.
             problems = list(dict.fromkeys(j.key[:2] for j in jobs))[learner.rank :: self._players]
             restore = self._suite.can_restore
@@ -177,15 +173,14 @@ class Actors:
     def close(self) -> None:
         self._rollout.close()
 
-    def _publish(self) -> None:
-        if self._here or self._published == self._learner.updates:
-            return
+    def _publish(self) -> str:
+        """Put the present weights where they are sampled, and give their name there."""
+        folder, server = self._folder, self._settings.server
         self._published = self._learner.updates
-        shutil.rmtree(self._folder, ignore_errors=True)
-        self._learner.save(self._folder)
-        write_lines(self._folder / _VERSION, [str(self._published)])
-        if self._settings.server:
-            send_weights(self._settings.server, self._folder, self._adapter)
+        shutil.rmtree(folder, ignore_errors=True)
+        self._learner.save(folder)
+        write_lines(folder / _VERSION, [str(self._published)])
+        return load_on(server, str(folder), self._run) if server else str(folder)
 
 
 def success_by_task(episodes: Iterable[Episode]) -> dict[str, float]:
@@ -207,31 +202,3 @@ def tokens_played(episodes: Iterable[Episode]) -> int:
     distinct = sum(len(text) - shared_length(last, text) for last, text in pairwise([(), *texts]))
     bare = (step for step in steps if not step.prompt_ids)
     return distinct + sum((s.prompt_tokens or 0) + (s.completion_tokens or 0) for s in bare)
-
-
-def send_weights(server: Server, folder: Path, adapter: bool) -> None:
-    """Have a vLLM server load the weights in `folder`, and drop what the old ones computed."""
-    calls: dict[str, dict[str, Any]]
-    if adapter:
-        name = server.model or str(folder)
-        load = {"lora_name": name, "lora_path": str(folder), "load_inplace": True}
-        calls = {"v1/load_lora_adapter": load}
-    else:
-        reload = {"method": "reload_weights", "kwargs": {"weights_path": str(folder)}}
-        calls = {"collective_rpc": reload}
-    calls["reset_prefix_cache"] = {}
-    root = server.base_url.rstrip("/").removesuffix("/v1")
-    key = os.environ.get("OPENAI_API_KEY", "").strip()
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    for path, body in calls.items():
-        try:
-            reply = httpx.post(f"{root}/{path}", json=body, headers=headers, timeout=_LOAD_SECONDS)
-            problem = "" if reply.is_success else f"{reply.status_code} {reply.text[:200]}"
-        except httpx.HTTPError as error:
-            problem = str(error) or type(error).__name__
-        if problem:
-            raise AwgError(
-                f"{without_credentials(root)}/{path} did not take the new weights: {problem}\n"
-                "Start vLLM with VLLM_SERVER_DEV_MODE=1, for an adapter also with --enable-lora "
-                f"and VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, where it can read {folder}."
-            )

@@ -41,6 +41,7 @@ _SPEED_SETTINGS = {
     "num_envs",
     "env_processes",
     "ray",
+    "rollouts_mb",
 }
 _TRAINED = (MODEL, "checkpoint-*/state.json")
 _WORK = (*_TRAINED, "samples.jsonl", "episodes.jsonl")
@@ -187,9 +188,9 @@ def _stage_settings(config: TrainConfig, stage: StageName, start: str) -> dict[s
             for name, value in asdict(section.expert_options).items()
             if value != getattr(PolicyOptions, name) and name not in _SPEED_SETTINGS
         }
-    if isinstance(section, Playing):
-        # Arguments such as headers and proxies may hold secrets.
-        own["env_args"] = {key: digest(repr(value))[:12] for key, value in own["env_args"].items()}
+    for name in ("env_args", "extra_body"):  # Headers, proxies and such may hold secrets.
+        if own.get(name):
+            own[name] = {key: digest(repr(value))[:12] for key, value in own[name].items()}
     if "data" in own:
         own["data"] = [_file_digest(file) for file in config.data_of(section)]
     parent = Path(start).parent / SETTINGS

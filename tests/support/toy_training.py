@@ -13,6 +13,16 @@ IDS = "ABCD"
 PAGE = (
     "< " + " ".join(f"<button[{id}]| {word}>" for id, word in zip(IDS, WORDS, strict=True)) + " >"
 )
+RL = {
+    "env": "support.toy_suite:Toy-Press-v0",
+    "groups": 4,
+    "batch_size": 4,
+    "micro_batch_size": 5,
+    "learning_rate": 1e-3,
+    "max_new_tokens": 12,
+    "num_envs": 2,
+    "eval_episodes": 0,
+}
 
 
 def example(colour, number=0, stage="complex", task_id="press", **changes):
@@ -42,6 +52,11 @@ def config(model, out, **sections):
 
 def stats(model):
     return json.loads((model.parent / "stats.json").read_text())
+
+
+def updates(model):
+    log = json.loads((model.parent / "log.json").read_text())["log"]
+    return [entry for entry in log if "loss" in entry]
 
 
 def accuracy(model, temperature=0.0, n=1, colours=4, constrain=False):

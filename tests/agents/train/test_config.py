@@ -62,6 +62,7 @@ def test_overrides_reach_into_sections_and_lists(tmp_path):
         ("rft={tries: 5, repeats: 2}", "multiple of repeats"),
         ("dpo.candidates=5", "set steps to fewer"),
         ("rl={constrain: true, server: {base_url: x}}", "constrain needs a local model"),
+        ("dpo.extra_body={top_k: 5}", "extra_body is for a server"),
         ("rl.id_temperature=3", "needs constrain: true"),
         ("rl={loss: topr, clip: 0.1}", "topr does not clip"),
         ("dagger.expert_options={temprature: 1}", "temprature"),

@@ -1,39 +1,20 @@
-import asyncio
-import json
 import subprocess
 import sys
 import time
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
-from support.toy_suite import ENV_ID
-from support.toy_training import accuracy, config, stats
-from support.web import Reply
+from support.toy_training import RL, accuracy, config, stats, updates
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from awg_agents.models import Sampling
-from awg_agents.models.local import LocalModel
 from awg_agents.train import train_rl
-from awg_env.errors import AwgError, ConfigError
-
-RL = {
-    "env": ENV_ID,
-    "groups": 4,
-    "batch_size": 4,
-    "micro_batch_size": 5,
-    "learning_rate": 1e-3,
-    "max_new_tokens": 12,
-    "num_envs": 2,
-    "eval_episodes": 0,
-}
-
-
-def updates(model):
-    log = json.loads((model.parent / "log.json").read_text())["log"]
-    return [entry for entry in log if "loss" in entry]
+from awg_agents.train.rollouts import keep_round
+from awg_agents.trajectory import Episode, Step
+from awg_env.files import iter_jsonl
 
 
 @pytest.mark.parametrize("method", [{}, {"loss": "topr", "constrain": True, "id_temperature": 1.5}])
@@ -66,11 +47,19 @@ def test_every_step_is_trained_on_as_the_newest_weights_sampled_it(guesser, tmp_
     model = train_rl(config(guesser, tmp_path, lora=lora, rl=RL | two_steps | rl))
     first, *later = updates(model)
     assert later
-    # Not 0, since the sampler computes in bfloat16 where the CPU can.
+    # Not 0, since a worker computes in bfloat16 where the CPU can.
     assert max(entry["ratio_error"] for entry in (first, *later)) < 0.005
     assert max(each["steps_trained"] for each in stats(model)["rounds"]) > 8 * 2
     if lora:
         assert first["kl"] < 1e-6 < later[-1]["kl"]
+
+
+@pytest.mark.parametrize("lora", [False, {"rank": 8}])
+def test_half_precision_samples_as_it_trains(guesser, tmp_path, lora):
+    rl = RL | {"groups": 2, "tokens": 500, "learning_rate": 3e-3, "kl": 0.1}
+    model = train_rl(config(guesser, tmp_path, lora=lora, rl=rl, hardware={"precision": "bf16"}))
+    assert len(updates(model)) > 1
+    assert max(entry["ratio_error"] for entry in updates(model)) < 0.02
 
 
 def test_two_processes_killed_midway_resume_to_the_weights_of_one(guesser, tmp_path):
@@ -99,67 +88,33 @@ def test_two_processes_killed_midway_resume_to_the_weights_of_one(guesser, tmp_p
     torch.testing.assert_close(*weights, atol=1e-4, rtol=0)
 
 
-class Vllm:
-    """The routes of vLLM that take weights from a folder, in front of a real model.
-
-    They follow `LoadLoRAAdapterRequest`, and the development routes in `vllm/entrypoints/serve`.
-    """
-
-    def __init__(self, name, token_ids=True):
-        self.name, self.token_ids, self.models, self.resets = name, token_ids, {}, 0
-        self.routes = {
-            "/v1/chat/completions": self.complete,
-            "/v1/load_lora_adapter": self.load_adapter,
-            "/collective_rpc": self.call,
-            "/reset_prefix_cache": self.reset,
-        }
-
-    def load_adapter(self, request):
-        body = json.loads(request.body)
-        if body["lora_name"] in self.models and not body.get("load_inplace"):
-            return Reply("The adapter has already been loaded.", 400)
-        return self.load(body["lora_name"], body["lora_path"])
-
-    def call(self, request):
-        body = json.loads(request.body)
-        assert body["method"] == "reload_weights"
-        return self.load(self.name, body["kwargs"]["weights_path"])
-
-    def load(self, name, folder):
-        self.models[name] = LocalModel.load(folder, dtype=torch.float32)
-        return Reply("")
-
-    def reset(self, request):
-        self.resets += 1
-        return Reply("")
-
-    def complete(self, request):
-        body = json.loads(request.body)
-        sampling = Sampling(1, body["temperature"], body["max_tokens"], body["seed"], logprobs=True)
-        [drawn] = asyncio.run(self.models[body["model"]].complete(body["messages"], sampling))
-        choice = {"message": {"content": drawn.text}}
-        choice["logprobs"] = {"content": [{"logprob": value} for value in drawn.logprobs]}
-        reply = {"choices": [choice]}
-        if self.token_ids and body.get("return_token_ids"):
-            reply["prompt_token_ids"], choice["token_ids"] = drawn.prompt_ids, drawn.completion_ids
-        return Reply(json.dumps(reply), headers={"Content-Type": "application/json"})
+def test_a_rounds_groups_are_kept_with_their_advantages(guesser, tmp_path):
+    rl = RL | {"groups": 2, "tokens": 300, "constrain": True}
+    rounds = stats(train_rl(config(guesser, tmp_path, rl=rl)))["rounds"]
+    assert len(list(tmp_path.glob("rl/rollouts/*"))) == len(rounds)
+    groups = [group for _, group in iter_jsonl(tmp_path / "rl/rollouts/round-1.jsonl")]
+    assert [group["seed"] for group in groups] == [4_000_000, 4_000_001]
+    trained = 0
+    for group in groups:
+        tries = list(map(Episode.from_record, group["episodes"]))
+        assert [episode.attempt for episode in tries] == list(range(8))
+        for episode, advantages in zip(tries, group["advantages"], strict=True):
+            if advantages:
+                assert (advantages[0] > 0) == episode.success
+                trained += len(advantages)
+    assert trained == rounds[0]["steps_trained"] > 0
 
 
-@pytest.mark.parametrize("lora", [False, {"rank": 8}])
-def test_a_server_samples_with_the_newest_weights(guesser, tmp_path, serve, lora):
-    server = Vllm(str(guesser))
-    rl = {"server": {"base_url": serve(server.routes) + "/v1"}, "groups": 2, "tokens": 700}
-    model = train_rl(config(guesser, tmp_path, lora=lora, rl=RL | rl | {"learning_rate": 3e-3}))
-    assert server.resets >= len(updates(model)) > 1
-    assert max(entry["ratio_error"] for entry in updates(model)) < 1e-3
+def test_rounds_are_thinned_out_evenly_to_their_bound(tmp_path):
+    group = [Episode("env", "task", 0, (Step({"html": "x" * 10_000}, "", None),), True)]
 
+    def kept(number, megabytes):
+        keep_round(tmp_path, number, [group], {}, megabytes)
+        assert sum(file.stat().st_size for file in tmp_path.iterdir()) <= megabytes * 1e6
+        return sorted(int(file.stem.partition("-")[2]) for file in tmp_path.iterdir())
 
-def test_a_server_that_cannot_serve_training_is_refused(guesser, tmp_path, serve):
-    def train(routes):
-        rl = {"server": {"base_url": serve(routes) + "/v1"}, "groups": 1, "group_size": 2}
-        train_rl(config(guesser, tmp_path, rl=RL | rl))
-
-    with pytest.raises(AwgError, match=r"(?s)did not take the new weights: 404.*DEV_MODE"):
-        train({})
-    with pytest.raises(ConfigError, match="this server does not return them"):
-        train(Vllm(str(guesser), token_ids=False).routes)
+    *_, last = (kept(number, 0.1) for number in range(1, 101))
+    assert (len(last), last[0], last[-1]) == (9, 1, 100)
+    assert max(after - before for before, after in pairwise(last)) < 25
+    assert kept(50, 0.1)[-1] == 50  # As after a kill.
+    assert (kept(51, 0.015), kept(52, 0)) == ([51], [])

@@ -57,7 +57,7 @@ def test_all_three_stages_teach_a_chatglm_that_plain_transformers_loads(root, tm
         tokenizer = AutoTokenizer.from_pretrained(folder)
         assert tokenizer.decode(written, skip_special_tokens=True).strip() == case.answer
     [sampled] = asyncio.run(load_policy(f"hf:{folder}").sample(case.observation))
-    assert sampled.prompt_ids == prompt
+    assert sampled.prompt_ids == tuple(prompt)
 
 
 @pytest.mark.parametrize("action_set", ["paper", "extended"])
@@ -76,7 +76,7 @@ def test_training_and_sampling_list_the_same_actions(tmp_path, monkeypatch, acti
     model = train_sft(config(tmp_path / "base", tmp_path / "out", prompt={"form": "full"}, sft=sft))
     policy = load_policy(f"hf:{model}", PolicyOptions(action_set="extended", max_new_tokens=1))
     [sampled] = asyncio.run(policy.sample(case.observation))
-    assert sampled.prompt_ids == list(trained[0].prompt)
+    assert sampled.prompt_ids == tuple(trained[0].prompt)
     shown = AutoTokenizer.from_pretrained(model).decode(sampled.prompt_ids)
     assert ("press_key" in shown) == (action_set == "extended")
 
