@@ -17,6 +17,7 @@ import torch
 from torch.nn.functional import cross_entropy, scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from awg_agents.models.checkpoint import rope_boundary
 from awg_agents.models.prefill import shared_length
 
 T = TypeVar("T")
@@ -126,12 +127,6 @@ class Scorer:
         if self.packs:
             return _packed_logits(model, sequences, lengths, device)
         return _padded_logits(model, sequences, lengths, device, self._keeps_logits)
-
-
-def rope_boundary(config: Any) -> int | None:
-    """The length past which LongRoPE encodes positions in another way."""
-    rope = getattr(config.get_text_config(), "rope_parameters", None) or {}
-    return rope["original_max_position_embeddings"] if rope.get("rope_type") == "longrope" else None
 
 
 def _sequences(items: Sequence[Item]) -> Iterator[_Pair]:
