@@ -31,6 +31,9 @@ from awg_env.settings import Settings
 from awg_env.snapshot import Snapshot, read_snapshot, write_snapshot
 from awg_env.tasks import Suite, Task, TaskRequest
 
+T = TypeVar("T")
+
+_WIPE_SECONDS = 5
 _RESET_OPTIONS = ("task", "replica", "restore", "snapshot")
 _UNSEEDED_EPISODES = range(FIRST_TRAINING_SEED, 2**31)
 """A training loop that never names a seed meets none of evaluation's episodes."""
@@ -75,11 +78,6 @@ class Draws:
         if seed < FIRST_TRAINING_SEED:
             return tasks
         return [task for task in tasks if self._suite.split_of(task) != "test"] or tasks
-
-
-T = TypeVar("T")
-
-_WIPE_SECONDS = 5
 
 
 class AsyncEnv:
@@ -217,8 +215,8 @@ class AsyncEnv:
 
     async def _snapshot(self) -> dict[str, Any]:
         episode = self._unfinished()
-        request = episode.request
-        return write_snapshot(self.suite, self.settings, request, episode.steps, episode.digest)
+        played = (episode.request, episode.steps, episode.digest)
+        return write_snapshot(self.suite, self.settings, *played)
 
     async def _restore(self, request: TaskRequest, snapshot: Snapshot) -> tuple[Observation, Info]:
         observation, info = await self._reset(request)
@@ -248,9 +246,10 @@ class AsyncEnv:
         try:
             return await task.prepare(self._options)
         finally:
-            # A session that cannot be wiped is left unusable, and so is replaced.
-            with suppress(EnvFault):
+            try:
                 await wiping
+            except EnvFault:
+                await session.close()  # One that cannot be wiped is replaced.
 
     async def _start(
         self, request: TaskRequest, task: Task, session: Session

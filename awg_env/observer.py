@@ -114,8 +114,9 @@ class Observer:
         """Tell of text that came and went between two looks."""
         settler = self._session.settler
         texts, settler.messages = dict.fromkeys(map(self._passwords.hide, settler.messages)), []
-        known = f"{before.tree.text}\n{after.tree.text}" if texts else ""
-        if message := " ".join(text for text in texts if text not in known):
+        # A style sheet can change the case of what the page shows.
+        known = f"{before.tree.text}\n{after.tree.text}".casefold() if texts else ""
+        if message := " ".join(text for text in texts if text.casefold() not in known):
             self._session.events.note(f'The page briefly showed "{message}"')
 
     def behind_dialog(self, last: PageState, kind: str, message: str, default: str) -> PageState:

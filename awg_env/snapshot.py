@@ -27,7 +27,7 @@ from awg_env.tasks import Suite, TaskRequest
 _NOT_PART_OF_THE_STATE = (
     *("screenshot", "draw_ids", "step_timeout", "settle_timeout", "ignore_https_errors"),
 )
-_MAX_ITEMS = 100_000
+_MAX_VALUES = 100_000
 
 _KEY = secrets.token_bytes()
 _withheld: dict[str, "RecordedStep"] = {}
@@ -72,7 +72,7 @@ class Snapshot(BaseModel):
     @classmethod
     def _upgraded(cls, data: object) -> object:
         check_nesting(data, "it")
-        _check_lengths(data)
+        _check_size(data)
         return upgrade("snapshot", data, "it")
 
     @property
@@ -134,15 +134,16 @@ def extend_digest(digest: str, observation: Mapping[str, Any], info: Mapping[str
     return hashlib.blake2b(shown.encode(), digest_size=16).hexdigest()
 
 
-def _check_lengths(value: object) -> None:
+def _check_size(data: object) -> None:
     """A step keeps one character too many of a long reply, which then fails as the whole did."""
-    if isinstance(value, str) and len(value) > MAX_REPLY_CHARS + 1:
-        raise ValueError(f"it holds a text of over {MAX_REPLY_CHARS:,} characters")
-    if isinstance(value, dict | list | tuple):
-        if len(value) > _MAX_ITEMS:
-            raise ValueError(f"it holds a list of over {_MAX_ITEMS:,} items")
-        for part in value.items() if isinstance(value, dict) else value:
-            _check_lengths(part)
+    parts = [data]
+    for part in parts:
+        if isinstance(part, dict | list | tuple):
+            parts += [*part, *part.values()] if isinstance(part, dict) else part
+        if len(parts) > _MAX_VALUES or (isinstance(part, str) and len(part) > MAX_REPLY_CHARS + 1):
+            raise ValueError(
+                f"it has over {_MAX_VALUES:,} values, or one of over {MAX_REPLY_CHARS:,} characters"
+            )
 
 
 def _environment(suite: Suite, settings: Settings) -> dict[str, Any]:

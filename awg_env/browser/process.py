@@ -7,6 +7,8 @@ import re
 import shutil
 import signal
 import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -52,41 +54,34 @@ def find_browser(playwrights: str, headed: bool) -> str:
 
     `playwrights` is where Playwright keeps its full Chromium, if that is installed.
     """
-    return _named() or _playwrights(Path(playwrights), headed) or _on_the_system(headed)
-
-
-def _named() -> str | None:
-    if not (name := os.environ.get("AWG_BROWSER", "").strip()):
-        return None
-    if not (path := shutil.which(str(Path(name).expanduser()))):
+    if name := os.environ.get("AWG_BROWSER", "").strip():
+        if path := shutil.which(str(Path(name).expanduser())):
+            return path
         raise ConfigError(
             f"AWG_BROWSER is {name!r}, which is not a program. "
             "Set it to the path of a Chromium, or unset it."
         )
-    return path
-
-
-def _playwrights(full: Path, headed: bool) -> str | None:
-    """Playwright does not say where its headless shell is: in a folder beside Chromium's."""
-    candidates = [full]
-    home = next((part for part in full.parents if re.fullmatch(r"chromium-\d+", part.name)), None)
-    if home and not headed:
-        beside = home.with_name(home.name.replace("chromium", "chromium_headless_shell"))
-        names = ("chrome-headless-shell", "headless_shell")
-        candidates[:0] = (path for path in beside.glob("*/*") if path.stem in names)
-    return next((str(path) for path in candidates if shutil.which(path)), None)
-
-
-def _on_the_system(headed: bool) -> str:
-    """The headless shell needs a third of the memory."""
-    for name in _FULL_BROWSERS if headed else _HEADLESS_SHELLS + _FULL_BROWSERS:
-        if path := shutil.which(name):
-            return path
+    # The headless shell needs a third of the memory.
+    if headed:
+        candidates = [playwrights, *_FULL_BROWSERS]
+    else:
+        candidates = [*_shells_beside(playwrights), playwrights, *_HEADLESS_SHELLS, *_FULL_BROWSERS]
+    if path := next(filter(None, map(shutil.which, candidates)), None):
+        return path
     package = "chromium" if headed else "chromium-headless-shell"
     raise MissingDependencyError(
         "No Chromium was found. Run `python -m playwright install chromium`, "
         f"or `apt-get install {package}`, or set AWG_BROWSER to the path of one."
     )
+
+
+def _shells_beside(full: str) -> Iterator[str]:
+    """Playwright does not say where its headless shell is: in a folder beside Chromium's."""
+    for home in Path(full).parents:
+        if re.fullmatch(r"chromium-\d+", home.name):
+            beside = home.with_name(home.name.replace("chromium", "chromium_headless_shell"))
+            names = ("chrome-headless-shell", "headless_shell")
+            yield from (str(path) for path in beside.glob("*/*") if path.stem in names)
 
 
 async def launch(driver: Playwright, executable: str, headed: bool = False) -> Browser:
@@ -115,12 +110,7 @@ class Host:
     """One running browser, with its own Playwright driver."""
 
     def __init__(
-        self,
-        driver: Playwright,
-        browser: Browser,
-        cdp: CDPSession,
-        pid: int,
-        executable: str,
+        self, driver: Playwright, browser: Browser, cdp: CDPSession, pid: int, executable: str
     ) -> None:
         self._driver, self._cdp, self._pid = driver, cdp, pid
         self.browser, self.executable = browser, executable
@@ -182,25 +172,19 @@ class _Pool:
                 await self.hosts.popitem()[1].close()
 
 
-_pools: dict[int, _Pool] = {}
-
-
-def _pool() -> _Pool:
-    # Keyed by process, so that a forked child leaves its parent's browser alone.
-    if (pid := os.getpid()) not in _pools:
-        _pools[pid] = _Pool()
-    return _pools[pid]
+_pools: defaultdict[int, _Pool] = defaultdict(_Pool)
+"""By process, so that a forked child leaves its parent's browser alone."""
 
 
 class Lease:
     """Keeps the shared browser running until it is released."""
 
     def __init__(self) -> None:
-        self._pool: _Pool | None = _pool()
+        self._pool: _Pool | None = _pools[os.getpid()]
         self._pool.leases += 1
 
     async def host(self, headed: bool) -> Host:
-        pool = _pool()
+        pool = _pools[os.getpid()]
         async with pool.lock:
             host = pool.hosts.get(headed)
             if host is None or not host.alive:
@@ -211,7 +195,7 @@ class Lease:
 
     async def release(self) -> None:
         pool, self._pool = self._pool, None
-        if pool is _pool():
+        if pool is _pools[os.getpid()]:
             pool.leases -= 1
             if not pool.leases:
                 await pool.close()
@@ -229,5 +213,5 @@ async def describe_browser() -> tuple[str, str]:
 
 @atexit.register
 def _close_at_exit() -> None:
-    if _pool().hosts:
-        run(_pool().close())
+    if (pool := _pools[os.getpid()]).hosts:
+        run(pool.close())

@@ -20,7 +20,7 @@ from playwright.async_api import BrowserContext, Download, Error
 from awg_env.browser.reading.frames import DocumentGone, Frame
 from awg_env.browser.runtime import detach
 from awg_env.browser.session.dialogs import Events
-from awg_env.browser.session.gate import OWN_ORIGIN, Guard
+from awg_env.browser.session.gate import OWN_ORIGIN, SiteGuard
 from awg_env.errors import ActionError, ConfigError
 from awg_env.page.documents import MAX_BYTES, Unreadable, read_document
 from awg_env.threads import on_daemon_thread
@@ -48,7 +48,7 @@ class Document:
 class Files:
     """Only these can be uploaded. Downloads last until the next episode starts."""
 
-    def __init__(self, context: BrowserContext, guard: Guard, events: Events) -> None:
+    def __init__(self, context: BrowserContext, guard: SiteGuard, events: Events) -> None:
         self.given: dict[str, Path] = {}
         self.downloads: dict[str, Path] = {}
         self.expected = 0

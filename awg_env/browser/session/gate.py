@@ -26,7 +26,7 @@ _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _MAX_REDIRECTS = 20
 
 
-class Guard:
+class SiteGuard:
     """One context's rules, which the browser's `Gate` applies."""
 
     def __init__(
@@ -91,11 +91,11 @@ class Gate:
 
     def __init__(self, cdp: CDPSession) -> None:
         self._cdp = cdp
-        self._guards: set[Guard] = set()
+        self._guards: set[SiteGuard] = set()
         self._patterns: list[dict[str, str]] = []
         cdp.on("Fetch.requestPaused", self._paused)
 
-    async def add(self, guard: Guard) -> None:
+    async def add(self, guard: SiteGuard) -> None:
         self._guards.add(guard)
         documents = {"resourceType": "Document"}
         everything = any(each.adds_headers for each in self._guards)
@@ -104,7 +104,7 @@ class Gate:
             self._patterns = patterns
             await self._cdp.send("Fetch.enable", {"patterns": patterns})
 
-    def remove(self, guard: Guard) -> None:
+    def remove(self, guard: SiteGuard) -> None:
         self._guards.discard(guard)
 
     def _paused(self, event: dict[str, Any]) -> None:
@@ -123,7 +123,7 @@ class Gate:
         url, frame_id = event["request"]["url"], event["frameId"]
         is_document = event["resourceType"] == "Document"
 
-        def concerns(guard: Guard) -> bool:
+        def concerns(guard: SiteGuard) -> bool:
             barred = is_document and not guard.admits(url)
             return barred or bool(guard.page_at(url) or guard.headers_for(url))
 
@@ -155,7 +155,7 @@ class Gate:
         if charset != "utf-8" and (guard := await self._guard_of(event["frameId"])):
             guard.charsets[event["request"]["url"]] = charset
 
-    async def _guard_of(self, frame_id: str) -> Guard | None:
+    async def _guard_of(self, frame_id: str) -> SiteGuard | None:
         if known := next((each for each in self._guards if each.tabs.has_frame(frame_id)), None):
             return known
         # A new tab's main frame has the id of its target, and so has a worker.

@@ -10,7 +10,7 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page, Reques
 
 from awg_env.browser.runtime import detach
 from awg_env.browser.session.dialogs import Events
-from awg_env.browser.session.gate import Guard
+from awg_env.browser.session.gate import SiteGuard
 from awg_env.browser.session.options import SessionOptions
 from awg_env.browser.session.tab import network_error
 from awg_env.urls import origin_of, without_credentials
@@ -55,6 +55,8 @@ class Traffic:
     ) -> None:
         """`changed` is set when a request makes progress. An offline context is not followed."""
         self.has_posted = False
+        self.met_http_login = False
+        """Whether the browser may have learnt a password for HTTP's own login, which it keeps."""
         self.events = 0
         """Counts starts and ends, so that a caller can tell that nothing happened in between."""
         self.unanswered: set[Request] = set()
@@ -105,6 +107,7 @@ class Traffic:
 
     def _started(self, request: Request) -> None:
         self.has_posted |= request.method not in ("GET", "HEAD", "OPTIONS")
+        self.met_http_login |= without_credentials(request.url) != request.url
         kind = request.resource_type
         if kind in _ENDLESS_TYPES or (kind != "document" and self._is_poll(request)):
             return
@@ -129,6 +132,7 @@ class Traffic:
 
     def _answered(self, response: Response) -> None:
         request = response.request
+        self.met_http_login |= "www-authenticate" in response.headers
         if request not in self._deadlines:
             return
         self.unanswered.discard(request)
@@ -160,7 +164,7 @@ class Outages:
         self,
         context: BrowserContext,
         options: SessionOptions,
-        guard: Guard,
+        guard: SiteGuard,
         events: Events,
         fail: Callable[[str], None],
     ) -> None:

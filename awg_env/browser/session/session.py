@@ -12,7 +12,7 @@ from awg_env.browser.reading.frames import DocumentGone, page_script
 from awg_env.browser.runtime import detach
 from awg_env.browser.session.dialogs import Dialogs, Events
 from awg_env.browser.session.files import Files
-from awg_env.browser.session.gate import Guard
+from awg_env.browser.session.gate import SiteGuard
 from awg_env.browser.session.network import Outages
 from awg_env.browser.session.options import SessionOptions, context_arguments, load_storage_state
 from awg_env.browser.session.settling import Settler
@@ -43,7 +43,7 @@ class Session:
         self.events = Events()
         self.dialogs = Dialogs(context, self.events)
         self._tabs = Tabs(context, options, self.events, self.fail, self._goto)
-        self.guard = Guard(context, options, self._tabs, self.events)
+        self.guard = SiteGuard(context, options, self._tabs, self.events)
         self.files = Files(context, self.guard, self.events)
         self.outages = Outages(context, options, self.guard, self.events, self.fail)
         self.settler = Settler(context, options, self._tabs, self.files)
@@ -101,6 +101,8 @@ class Session:
 
         What stays is warm: the HTTP cache, and the first tabs' processes with their compiled code.
         """
+        if self.settler.traffic.met_http_login:
+            raise EnvFault("Nothing makes a context forget an HTTP login.")
         await self.dialogs.release()
         if not self.options.single_page:
             await self._tabs.wipe()

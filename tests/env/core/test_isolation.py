@@ -174,6 +174,20 @@ def test_a_download_is_read_in_the_charset_that_its_server_declares(visit, link,
     assert text in page.html
 
 
+def test_a_kept_context_forgets_an_http_login(serve):
+    def private(request):
+        refusal = Reply("<p>Out", 401, {"WWW-Authenticate": "Basic"})
+        return "<p>In" if request.headers["Authorization"] else refusal
+
+    url = serve({"/": "<p>Home", "/private": private})
+    with WebEnv(AsyncEnv(one_page_suite(url, renewable=True, allowed_origins=(url,)))) as env:
+        env.reset()
+        with_login = url.replace("//", "//ann:x@")
+        assert env.step(f"jump_to('{with_login}/private')")[0]["html"] == "<p| In>"
+        env.reset()
+        assert "<p| In>" not in env.step(f"jump_to('{url}/private')")[0]["html"]
+
+
 def test_a_kept_context_lets_go_of_old_requests(serve, monkeypatch):
     def held():
         gc.collect()

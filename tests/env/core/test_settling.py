@@ -184,3 +184,13 @@ def test_a_message_that_has_gone_again_is_noted(serve, options):
             history = env.step(f"click('{name}')")[0]["history"]
             assert history.endswith(f'#Note: The page briefly showed "{message}"')
         assert env.step("click('D')")[0]["history"].count("#Note") == 3
+
+
+def test_a_spinner_is_no_message(visit):
+    page = visit(
+        """<button onclick="p.innerText = 'Loading'; setTimeout(() => {}, 300);
+        fetch('/slow').then(() => p.innerText = 'Done')">Go</button><p id=p>""",
+        {"/slow": Reply(delay=1)},
+    )
+    page.click("Go")
+    assert "Done" in page.html and "#Note" not in page.obs["history"]

@@ -44,9 +44,8 @@ function advance(duration) {
     now = Math.max(now, timer.due);
     if (timer.period) timer.due += timer.period;
     else timers.delete(id);
-    glimpse(timer.wait);
     try {
-      apply(timer.run, window, timer.args);
+      glimpse(timer.wait, () => apply(timer.run, window, timer.args));
     } catch (error) {
       reportError(error);
     }

@@ -8,6 +8,7 @@ const glimpses = newMap();
 function isInView(text) {
   const element = text.parentElement;
   if (!element?.checkVisibility({ visibilityProperty: true })) return false;
+  if (element.closest("[aria-hidden=true]")) return false; // Such as an icon's name.
   const { x, y, width, height } = element.getBoundingClientRect();
   if (width < 2 || height < 2 || y + height < 0 || y > innerHeight) return false;
   for (let outer = element; outer; outer = outer.parentElement ?? outer.parentNode.host) {
@@ -28,21 +29,41 @@ function* textsIn(root) {
   }
 }
 
-function glimpse(delay) {
-  if (!(delay >= MESSAGE_DELAY.min && delay <= MESSAGE_DELAY.max)) return;
+function textsInView() {
   try {
-    for (const text of textsIn(document)) glimpses.set(text, realNow());
+    return [...textsIn(document)];
   } catch {
-    // The page has replaced a built-in, and its timer must run all the same.
+    return []; // The page has replaced a built-in, and its timer must run all the same.
   }
 }
 
-serve("glimpse", glimpse);
+// Looks, and then runs the timer that has waited for `delay`.
+function glimpse(delay, run) {
+  if (!(delay >= MESSAGE_DELAY.min && delay <= MESSAGE_DELAY.max)) return run();
+  const before = textsInView();
+  run();
+  const after = new Set(textsInView());
+  for (const text of before) glimpses.set(text, { time: realNow(), removed: !after.has(text) });
+}
+
+// What showed while a request was under way may be a spinner, which a quicker server would spare.
+const wasLoadingAt = (time) =>
+  performance.getEntriesByType("resource").some(({ startTime, responseEnd }) => {
+    const moment = time - performance.timeOrigin;
+    return startTime <= moment && moment <= responseEnd;
+  });
+
+serve("glimpse", (delay) => glimpse(delay, () => {}));
 serve("messages", (since) => {
-  glimpses.forEach((time, text) => time < since && glimpses.delete(text));
+  glimpses.forEach(({ time }, text) => time < since && glimpses.delete(text));
   if (!glimpses.size) return [];
-  const shown = new Set(textsIn(document));
-  const gone = [...glimpses.keys()].filter((text) => !shown.has(text));
+  const shown = new Set(textsInView());
+  const gone = [];
+  glimpses.forEach(({ time, removed }, text) => {
+    if (shown.has(text)) return;
+    glimpses.delete(text);
+    if (removed || !wasLoadingAt(time)) gone.push(text);
+  });
   // More than this is a change of view, and no message.
   return gone.join("").length > MAX_MESSAGE_CHARS ? [] : gone;
 });

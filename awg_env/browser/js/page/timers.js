@@ -47,10 +47,7 @@ window.setTimeout = new Proxy(window.setTimeout, {
     const callback = args[0];
     if (typeof callback !== "function") return apply(native, self, args);
     if (args[1] > MAX_DELAY) {
-      args[0] = function () {
-        glimpse(args[1]);
-        return apply(callback, this, arguments);
-      };
+      args[0] = (...values) => glimpse(args[1], () => apply(callback, window, values));
       return apply(native, self, args);
     }
     if (!(args[1] > CHAIN_DELAY)) return extendChain("timer", native, self, args);
@@ -62,13 +59,12 @@ window.setTimeout = new Proxy(window.setTimeout, {
     const scheduledAt = wallClock();
     args[0] = function () {
       startedAt.delete(id);
-      glimpse(args[1]);
       // Timers that were set together, such as one for each row, are not a chain.
       if (streak.inputs !== inputs) streak.length = 1;
       else if (scheduledAt >= streak.firedAt) streak.length++;
       streak.inputs = inputs;
       streak.firedAt = wallClock();
-      return apply(callback, this, arguments);
+      glimpse(args[1], () => apply(callback, this, arguments));
     };
     const id = apply(native, self, args);
     startedAt.set(id, scheduledAt);
