@@ -98,15 +98,15 @@ class _YamlLoader(yaml.SafeLoader):
         self._depth = 0
         self._sizes: dict[yaml.Node, int] = {}
 
-    def compose_node(self, parent: Any, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
         self._depth += 1
         if self._depth > MAX_NESTING + 1:
             raise ValueError(_TOO_DEEP)
-        node = super().compose_node(parent, index)
+        node: yaml.Node = super().compose_node(parent, index)
         self._depth -= 1
-        if node and node.end_mark is None:
+        if node.end_mark is None:
             raise ValueError("an alias stands for something that holds it")
-        if node and node not in self._sizes:
+        if node not in self._sizes:
             self._sizes[node] = self._size_of(node)
             if self._sizes[node] > MAX_YAML_BYTES:
                 raise ValueError(f"its aliases stand for over {MAX_YAML_BYTES:,} characters")

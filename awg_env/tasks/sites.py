@@ -133,7 +133,8 @@ def with_states(options: SessionOptions, states: Sequence[StorageState]) -> Sess
     """These options with more cookies and storage, which come before the user's own."""
     if not states:
         return options
-    cookies, origins = {}, {}
+    cookies: dict[object, Any] = {}
+    origins: dict[str, Any] = {}
     for state in reversed([*states, load_storage_state(options.storage_state) or {}]):
         for cookie in state.get("cookies", []):
             cookies[cookie["name"], cookie.get("domain"), cookie.get("path")] = cookie

@@ -213,3 +213,19 @@ def test_a_wrong_configuration_stops_the_rollout(bad_policy, execution, message)
 def test_a_repeated_job_is_refused():
     with pytest.raises(ConfigError, match="attempt"):
         list(rollout(EnvSpec(TOY), policy, toy_jobs("-1", "-1")))
+
+
+def test_a_typed_password_is_in_no_part_of_an_episode(serve):
+    url = serve({"/": "<input type=password aria-label=Password><button>Go</button>"})
+    said = ["# I will use hunter22\nhover('B')", "type_string('A', 'hunter22', False)"]
+    replies = iter([*said, "finish('I typed hunter22')"])
+
+    def careless(observation):
+        text = next(replies)
+        return Reply(text, reasoning=text, messages=[{"role": "user", "content": text}])
+
+    env = EnvSpec("AutoWeb-Site-v0", {"url": url, "task": "Log in.", "memory": True})
+    [episode] = rollout(env, careless, [Job(env.suite().task_ids[0], 0)])
+    assert [step.masked for step in episode.steps] == [False, True, False]
+    assert episode.steps[1].action == "type_string('A', '********', False)"
+    assert "hunter22" not in str(episode.to_record())
