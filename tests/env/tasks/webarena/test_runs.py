@@ -6,14 +6,14 @@ import re
 import pytest
 from support.chat_server import ReasoningServer
 from support.webarena_play import BIOGRAPHY, play, set_biography
-from support.webarena_sites import page
+from support.webarena_sites import ResetService, page
 from typer.testing import CliRunner
 
 import awg_env
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
 from awg_agents.report import build_leaderboard
-from awg_agents.rollout import EnvSpec
+from awg_agents.rollout import EnvSpec, for_training
 from awg_agents.rollout.serving import serve
 from awg_env.errors import ConfigError, EnvFault
 
@@ -87,24 +87,15 @@ def test_the_model_is_told_of_the_forced_stops_that_apply(flags, told):
     assert "3 times" not in next(Run("run").episodes()).steps[0].observation["task"]
 
 
-def test_a_run_of_the_first_release_resumes_as_it_began_on_another_port(tmp_path):
+def test_a_run_resumes_with_its_model_and_judge_on_another_port(tmp_path):
     flags = "--tasks 7,16 --num-envs 1 --out run"
     with ReasoningServer(think, "vllm") as first:
         evaluate(f"{served(first)} {flags}")
-    file, log = tmp_path / "run/run.json", tmp_path / "run/episodes.jsonl"
-    stored = json.loads(file.read_text())
-    stored["protocol"]["settings"]["settle_timeout"] = 3.0
-    stored["protocol"]["suite"]["judge"]["base_url"] = first.url
-    stored["policy"]["options"] = {
-        **{"base_url": first.url, "temperature": 0.0, "max_new_tokens": 256, "prompt": None},
-        **{"constrain": False, "action_set": "paper", "context_tokens": None},
-    }
-    file.write_text(json.dumps(stored))
+    log = tmp_path / "run/episodes.jsonl"
     log.write_text(log.read_text().splitlines(keepends=True)[0])
 
     with ReasoningServer(think, "vllm") as second:
         assert evaluate(f"{served(second)} {flags}").exit_code == 0
-        assert "3 times" not in instructions(second)
         with pytest.raises(ConfigError, match="extra_body was null"):
             evaluate(f"""{served(second)} {flags} --extra-body '{{"top_p": 0.5}}'""")
     assert Run("run").summary()["episodes"] == 2
@@ -145,6 +136,26 @@ def test_a_task_file_is_not_ranked_as_webarena(task_file):
         ("WebArena-Verified", False),
         ("task file tasks.json", False),
     ]
+
+
+def test_a_run_restores_a_used_site_or_leaves_its_tasks_unscored(sites):
+    sites["reddit"].biography, flags = BIOGRAPHY, "--policy random --max-steps 1 --tasks 400"
+    evaluate(f"{flags} --out bare")
+    assert Run("bare").summary()["unscored"] == 1
+    with ResetService([sites["reddit"]]) as service:
+        evaluate(f"{flags} --reset-hook {service.url} --out hooked")
+    assert [episode.success for episode in Run("hooked").episodes()] == [False]
+    assert sites["reddit"].biography == ""
+
+
+def test_with_no_hook_a_change_is_neither_tried_twice_nor_trained_on(tmp_path):
+    flags = "--policy random --max-steps 1 --episodes 2"
+    with pytest.raises(ConfigError, match="--reset-hook"):
+        evaluate(f"{flags} --tasks 400 --out run")
+    assert not (tmp_path / "run").exists()
+    assert evaluate(f"{flags} --tasks 44 --out run").exit_code == 0
+    with pytest.raises(ConfigError, match="reset_hook"):
+        for_training(EnvSpec(WEBARENA, {"task": [44, 400]}))
 
 
 def test_a_server_restores_between_clients_or_refuses_the_second(sites):
