@@ -130,51 +130,56 @@ class SQLite(Database):
     def __init__(self, path: Path) -> None:
         self._path = path
         self._saved = sqlite3.connect(":memory:", check_same_thread=False)
-        self._schema: dict[str, Schema] = {}
+        self._reader, self._inode = self._connect(), path.stat().st_ino
+        self._version: object = None
+        self._tables: Tables = {}
         self.save()
 
-    @contextmanager
-    def _connect(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-        """A new connection each time, as the application may replace the file."""
-        address = f"{self._path.as_uri()}?mode={mode}"
-        with closing(sqlite3.connect(address, 30, isolation_level=None, uri=True)) as connection:
-            connection.text_factory = lambda text: text.decode(errors="replace")
-            connection.execute("PRAGMA synchronous = OFF")
-            yield connection
+    def _connect(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self._path, 30, isolation_level=None, check_same_thread=False)
+        connection.text_factory = lambda text: text.decode(errors="replace")
+        connection.execute("PRAGMA synchronous = OFF")
+        return connection
 
     def tables(self) -> Tables:
-        with self._connect() as connection:
-            connection.execute("BEGIN")
-            return {name: read_table(connection, name) for name in _table_names(connection)}
+        # An application that restores a backup puts another file in its place.
+        if (inode := self._path.stat().st_ino) != self._inode:
+            self._reader.close()
+            self._reader, self._inode, self._version = self._connect(), inode, None
+        # Most steps write nothing, and any other connection's commit changes this number.
+        if (version := self._reader.execute("PRAGMA data_version").fetchone()) != self._version:
+            with self._reader as reader:
+                reader.execute("BEGIN")
+                self._tables = {name: read_table(reader, name) for name in _table_names(reader)}
+            self._version = version
+        return self._tables
 
     def schema(self) -> dict[str, Schema]:
         return self._schema
 
     def save(self) -> None:
-        with self._connect() as connection:
-            connection.backup(self._saved)
-            references = 'SELECT "from", "table" FROM pragma_foreign_key_list(?)'
-            self._schema = {
-                name: Schema(
-                    read_table(connection, name).key, dict(connection.execute(references, [name]))
-                )
-                for name in _table_names(connection)
-            }
+        references = 'SELECT "from", "table" FROM pragma_foreign_key_list(?)'
+        self._schema = {
+            name: Schema(table.key, dict(self._reader.execute(references, [name])))
+            for name, table in self.tables().items()
+        }
+        self._reader.backup(self._saved)
 
     def restore(self) -> None:
         def give_up_if_locked(status: int, *_: int) -> None:
             if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 raise sqlite3.OperationalError("the application keeps the database locked")
 
-        with self._connect("rwc") as connection:
+        with closing(self._connect()) as connection:
             self._saved.backup(connection, progress=give_up_if_locked)
 
     def close(self) -> None:
+        self._reader.close()
         self._saved.close()
 
     @contextmanager
     def _unchecked(self) -> Iterator[sqlite3.Connection]:
-        with self._connect() as connection:
+        with closing(self._connect()) as connection:
             connection.execute("BEGIN IMMEDIATE")
             found = "SELECT name, sql FROM sqlite_master WHERE type = 'trigger'"
             triggers = dict(connection.execute(found))

@@ -20,6 +20,8 @@ HEADER = "X-Awg-Episode"
 _REST_SECONDS = 2
 _REPLY_SECONDS = 600
 _HOP_BY_HOP = {"connection", "proxy-connection", "keep-alive", "transfer-encoding", "upgrade"}
+# Under a held clock, another episode's page may have the same date and so the same tag.
+_CONDITIONS = ("if-none-match", "if-modified-since")
 _ASSETS = (".css", ".js", ".mjs", ".woff", ".woff2", ".ttf", ".png", ".gif", ".svg", ".ico")
 
 _routes: dict[str, "Route"] = {}
@@ -91,7 +93,7 @@ class _Forwarder(Handler):
         target = self.path.removeprefix(route.origin)
         application.putrequest(self.command, target, skip_host=True, skip_accept_encoding=True)
         for name, value in self.headers.items():
-            if name.lower() not in (*_HOP_BY_HOP, HEADER.lower()):
+            if name.lower() not in (*_HOP_BY_HOP, *_CONDITIONS, HEADER.lower()):
                 application.putheader(name, value)
         application.putheader("Connection", "close")
         with route.serving():

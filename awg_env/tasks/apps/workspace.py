@@ -101,18 +101,16 @@ class WorkingCopy:
             self._workspace = workspace = _Workspace(manifest, resources)
             self.clock = workspace.clock
             shutil.copytree(source / "state", workspace.state, symlinks=True)
-            self.database: Database
+            server = None
             if manifest.database == POSTGRESQL:
                 shutil.copytree(source / POSTGRESQL, workspace.folder / POSTGRESQL)
-                self.database = workspace.start_postgresql()
-            else:
-                self.database = SQLite(workspace.state / manifest.database)
-                resources.callback(self.database.close)
-            old, new = (
-                json.loads((source / "whereabouts.json").read_text()),
-                workspace.whereabouts(),
+                server = workspace.start_postgresql()
+            was = json.loads((source / "whereabouts.json").read_text())
+            relocate(workspace.state, {was[k]: now for k, now in workspace.whereabouts().items()})
+            # Opened last, since closing a file that was merely read drops SQLite's locks on it.
+            self.database: Database = server or resources.enter_context(
+                closing(SQLite(workspace.state / manifest.database))
             )
-            relocate(workspace.state, {old[name]: new[name] for name in old})
             own = [manifest.database + ending for ending in _SQLITE_FILES]
             self.files = Mirror(workspace.state, workspace.folder / "saved", own)
             self._resources = resources.pop_all()
