@@ -42,10 +42,18 @@ class EnvFlags:
     or forced_stops=false. The value is JSON or plain text. Repeatable."""
     wrappers: Annotated[list[str] | None, "--wrapper MODULE:NAME"] = None
     """A Gymnasium wrapper to play through. Repeatable."""
+    app: Annotated[list[str] | None, "--app APP"] = None
+    """For the suite `app`: a manifest's path, or a bundled application's name. Repeatable."""
+    templates: Annotated[list[str] | None, "--templates DIR"] = None
+    """A folder of task templates, for each --app. Default: those that come with it."""
+    start: Annotated[str | None, "--start home|near"] = None
+    """Open an application's home page (the default), or the page on which the work is done."""
 
     def spec(self, env_id: str, **more: Any) -> EnvSpec:
         """The environment with these flags, and with `more` that a command has flags for."""
-        flags = {**self.settings, "served_at": self.served_at, **more}
+        folders = [str(Path(folder).expanduser().absolute()) for folder in self.templates or ()]
+        flags = {"app": _one_or_all(self.app or []), "templates": _one_or_all(folders)}
+        flags |= {**self.settings, "served_at": self.served_at, "start": self.start, **more}
         given = {name: value for name, value in flags.items() if value is not None}
         for text in self.env_args or ():
             name, value = _assignment(text, "--env-arg", "settle_timeout=10")
@@ -163,7 +171,11 @@ def task_selection(tasks: list[str] | None) -> str | list[str] | None:
         return None
     if not (names := split_names(tasks)):
         raise typer.BadParameter("it names no task", param_hint="--tasks")
-    return names[0] if len(names) == 1 else names
+    return _one_or_all(names)
+
+
+def _one_or_all(values: list[str]) -> str | list[str] | None:
+    return values[0] if len(values) == 1 else values or None
 
 
 def judge_setting(judge: str | None, base_url: str | None) -> str | dict[str, str] | None:

@@ -39,7 +39,6 @@ _KINDS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "openai": ("openai:MODEL", "language:language_policy", _EVERY_OPTION),
     "sb3": ("sb3:PATH", "sb3:sb3_policy", ("device",)),
 }
-find_named = load_object
 __all__ = ["search_folder"]
 
 

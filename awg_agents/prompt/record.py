@@ -124,12 +124,6 @@ class PromptRecord(BaseModel):
         """The environment's arguments under which it sees what it saw in training."""
         return self.model_dump(include=set(_TOLD), exclude_defaults=True) | self.env
 
-    def with_actions(self, action_set: str) -> PromptRecord:
-        """These settings with that action set, unless they name one or list no actions."""
-        if self.form != "full" or "action_set" in self.model_fields_set:
-            return self
-        return self.model_copy(update={"action_set": action_set})
-
     @classmethod
     def read(cls, file: Path) -> PromptRecord:
         return validate(cls, upgrade("prompt", read_json(file), file), file)

@@ -13,7 +13,6 @@ from awg_env.errors import AwgError
 # With these the server gave up on the reply, whatever text came before.
 _BROKEN_OFF = ("error", "abort", "content_filter", "insufficient_system_resource")
 _THINKING = ("thinking", "reasoning")
-Choice = Reply
 
 
 class ChatError(AwgError):

@@ -8,6 +8,7 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 from support.chat_server import ReasoningServer
 from support.tiny_models import write_chatglm, write_vision_model
@@ -101,7 +102,7 @@ def test_a_local_vision_model_writes_what_generate_does(vision_model):
     import transformers
 
     options = PolicyOptions(prompt="compact", max_new_tokens=6, logprobs=True)
-    policy = load_policy(f"hf:{vision_model}", options)
+    policy = LanguagePolicy(LocalModel.load(str(vision_model), dtype=torch.float32), options)
 
     async def together():
         return await asyncio.gather(*(policy(SEEN | {"screenshot": p}) for p in (RED, ~RED, None)))
