@@ -7,7 +7,7 @@ import base64
 import io
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -33,9 +33,9 @@ _IMAGE_TOKENS = 1500
 PLAIN_SAMPLING = {"top_p": 1.0, "top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
 """Fields that vLLM and SGLang otherwise take from the model's generation_config.json."""
 PLAIN_SAMPLING |= {"presence_penalty": 0.0, "frequency_penalty": 0.0}
+_DEFAULTS = (*PLAIN_SAMPLING, "chat_template_kwargs")
 # The fields that a request can do without, in the order in which they are given up.
-_OPTIONAL = [*PLAIN_SAMPLING, "chat_template_kwargs", "return_token_ids"]
-_OPTIONAL += ["max_tokens", "temperature", "seed"]
+_OPTIONAL = (*_DEFAULTS, "return_token_ids", "max_tokens", "temperature", "seed")
 _RESERVED = ("model", "messages", "stream")
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 _LOOKUP_SECONDS = 20.0
@@ -128,33 +128,36 @@ class ChatClient:
         """
         sent = [_for_server(message) for message in messages]
         client, slots = self._connection()
+        refused: set[str] = set()
         async with slots:
             while True:
-                body = {**self.applied(fields), "model": self.model, "messages": sent}
+                body = {**self.applied(fields, refused), "model": self.model, "messages": sent}
                 try:
                     response = await client.post(
                         "/chat/completions", body=body, cast_to=object, options=self._options(quick)
                     )
                     choices = read_choices(response)
+                    self._refused |= refused
                     break
                 except openai.APIStatusError as error:
                     if _SPENT_ON_REASONING in _said(error):
                         return [Reply("", cut_off=True, reasoned=True)]
-                    if not (name := self._refused_field(error, body)):
+                    if not (blamed := self._blamed(error, body)):
                         raise self._failure(error) from None
-                    self._refused.add(name)
+                    refused.update(blamed)
                 except (openai.APIError, ChatError, ValueError) as error:
                     raise ChatError(self._explain(error)) from None
         if isinstance(response, dict) and response.get("system_fingerprint") == "fp_ollama":
             await self._refuse_cut_prompt(sent, choices[0].prompt_tokens or 0)
         return choices
 
-    def applied(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+    def applied(self, fields: Mapping[str, Any], refused: Iterable[str] = ()) -> dict[str, Any]:
         """What a request with `fields` holds, given all that the server has refused so far."""
+        refused = self._refused.union(refused)
         given = {name: value for name, value in fields.items() if value is not None}
-        if "max_tokens" in given and "max_tokens" in self._refused:
+        if "max_tokens" in given and "max_tokens" in refused:
             given["max_completion_tokens"] = given["max_tokens"]
-        return {name: given[name] for name in given if name not in self._refused} | self.extra_body
+        return {name: given[name] for name in given if name not in refused} | self.extra_body
 
     async def aclose(self) -> None:
         """Close the connections that were opened on the running loop."""
@@ -195,14 +198,17 @@ class ChatClient:
                 "Start it with a larger OLLAMA_CONTEXT_LENGTH."
             )
 
-    def _refused_field(self, error: openai.APIStatusError, body: Mapping[str, Any]) -> str | None:
+    def _blamed(self, error: openai.APIStatusError, body: Mapping[str, Any]) -> list[str]:
+        """The fields to leave out of another try. They stay out only if that one succeeds."""
         if error.status_code not in (400, 422, 500) or _is_overflow(error):
-            return None
-        blamed = [error.param] if error.param else re.findall(r"\w+", _said(error))
-        named = [name for name in _OPTIONAL if name in blamed and error.status_code != 500]
-        # Servers refuse n in many ways, and one request for each sample gives the same.
-        ours = (name for name in (*named, "n") if name in body and name not in self.extra_body)
-        return next(ours, None)
+            return []
+        ours = [name for name in (*_OPTIONAL, "n") if name in body and name not in self.extra_body]
+        words = [error.param] if error.param else re.findall(r"\w+", _said(error))
+        if error.status_code != 500 and (named := [name for name in ours if name in words]):
+            return named[:1]
+        # Servers refuse these in many words. One that states its context takes the defaults.
+        suspects = () if error.status_code == 500 or self.context_tokens else _DEFAULTS
+        return [name for name in ours if name in (*suspects, "n")]
 
     def _failure(self, error: openai.APIStatusError) -> ChatError:
         status, text = error.status_code, self._explain(error)

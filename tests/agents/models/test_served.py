@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from awg_agents.models import Completion, ContextOverflow, Sampling, load_model
+from awg_agents.models import Completion, ContextOverflow, ModelUnavailable, Sampling, load_model
 from awg_agents.policies import PolicyOptions, PolicyUnavailable, load_policy
 from awg_env.chat import defuse
 from awg_env.errors import ConfigError
@@ -138,6 +138,19 @@ def test_a_refused_parameter_is_replaced(server):
     )
     assert complete(server, max_new_tokens=7)[0].text == "ok"
     assert server.requests[-1]["max_completion_tokens"] == 7
+
+
+def test_defaults_that_a_hosted_server_refuses_in_its_own_words_are_left_out(server):
+    def respond(request):
+        refuses = "presence_penalty" in request or len(server.requests) == 2
+        return refusal(400, "Not on this model: presencePenalty") if refuses else answer("ok")
+
+    server.respond = respond
+    model = load_model("openai:unlisted", base_url=server.url)
+    with pytest.raises(ModelUnavailable):
+        asyncio.run(model.complete(HELLO))
+    assert [asyncio.run(model.complete(HELLO))[0].text for _ in range(2)] == ["ok", "ok"]
+    assert ["top_k" in request for request in server.requests] == [True, False, True, False, False]
 
 
 def test_the_page_shrinks_until_the_server_takes_it(server):
