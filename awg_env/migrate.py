@@ -132,7 +132,7 @@ def _policy_2(old: Record) -> Record:
         options = later | options
         if isinstance(prompt := details.get("prompt"), dict):
             details["prompt"] = upgrade("prompt", prompt, "The run's prompt")
-            del details["prompt"]["action_set"]  # It is among the options.
+            del details["prompt"]["action_set"], details["prompt"]["reworded"]
     elif first_release:
         options = {}
     return old | {"options": options, "details": details}
@@ -153,7 +153,9 @@ def _example_2(old: Record) -> Record:
 
 def _prompt_2(old: Record) -> Record:
     later = {"action_set": "paper", "memory": False, "scope": "viewport", "template": None}
-    return later | {"constrain": False, "env": {}} | old
+    select = "Choose an option of a <select> by its text. A multiple one adds it to those chosen."
+    reworded = {"select": select} if old.get("form") == "full" else {}
+    return later | {"reworded": reworded, "constrain": False, "env": {}} | old
 
 
 def _stage_2(old: Record) -> Record:

@@ -19,7 +19,7 @@ import docstring_parser
 import typer
 
 from awg_agents.policies import PolicyOptions
-from awg_agents.rollout import EnvSpec, Execution
+from awg_agents.rollout import EnvSpec
 from awg_env.errors import ConfigError
 from awg_env.files import parse_json
 from awg_env.names import split_names
@@ -52,8 +52,9 @@ class EnvFlags:
     def spec(self, env_id: str, **more: Any) -> EnvSpec:
         """The environment with these flags, and with `more` that a command has flags for."""
         folders = [str(Path(folder).expanduser().absolute()) for folder in self.templates or ()]
-        flags = {"app": _one_or_all(self.app or []), "templates": _one_or_all(folders)}
-        flags |= {**self.settings, "served_at": self.served_at, "start": self.start, **more}
+        of_apps = {"app": _one_or_all(self.app or []), "templates": _one_or_all(folders)}
+        own = {"served_at": self.served_at, "start": self.start}
+        flags: dict[str, Any] = {**self.settings, **own, **of_apps, **more}
         given = {name: value for name, value in flags.items() if value is not None}
         for text in self.env_args or ():
             name, value = _assignment(text, "--env-arg", "settle_timeout=10")
@@ -199,13 +200,3 @@ _OUT = "The run's folder; one with an unfinished run resumes it. Default: under 
 Out = Annotated[Path | None, typer.Option("--out", help=_OUT)]
 _RETRY = "On resuming, play again what could not be scored."
 RetryUnscored = Annotated[bool, typer.Option("--retry-unscored", help=_RETRY)]
-BaseUrl = Annotated[str | None, option(PolicyOptions, "base_url")]
-Device = Annotated[str | None, option(PolicyOptions, "device")]
-Concurrency = Annotated[int, option(PolicyOptions, "concurrency")]
-ContextTokens = Annotated[int | None, option(PolicyOptions, "context_tokens")]
-EnvArgs = Annotated[list[str] | None, option(EnvFlags, "env_args")]
-Wrappers = Annotated[list[str] | None, option(EnvFlags, "wrappers")]
-NumEnvs = Annotated[int, option(Execution, "num_envs")]
-Processes = Annotated[int | None, option(Execution, "processes")]
-Ray = Annotated[str | None, option(Execution, "ray")]
-PolicyTimeout = Annotated[float, option(Execution, "policy_timeout")]

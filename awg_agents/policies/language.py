@@ -152,7 +152,8 @@ class LanguagePolicy(BasePolicy):
         return replace(self, seed=_hash(self.seed, task_id, seed, attempt))
 
     def describe(self) -> dict[str, Any]:
-        return {**self.model.describe(), "prompt": self.prompt.model_dump(exclude={"action_set"})}
+        prompt = self.prompt.model_dump(exclude={"action_set", "reworded"})
+        return {**self.model.describe(), "prompt": prompt}
 
     def applied_options(self) -> dict[str, Any]:
         """The options that shape the replies. A server is asked once, to see which it takes."""

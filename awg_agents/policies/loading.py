@@ -17,7 +17,7 @@ from awg_agents.policies.base import FROM_ENV, Policy, PolicyOptions, declared
 from awg_agents.prompt import PromptRecord
 from awg_env.actions.arguments import well_formed
 from awg_env.errors import AwgError, ConfigError, unknown_name
-from awg_env.names import load_object, search_folder
+from awg_env.names import load_object
 from awg_env.urls import without_credentials
 
 ENTRY_POINT_GROUP = "awg_gym.policies"
@@ -39,7 +39,6 @@ _KINDS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "openai": ("openai:MODEL", "language:language_policy", _EVERY_OPTION),
     "sb3": ("sb3:PATH", "sb3:sb3_policy", ("device",)),
 }
-__all__ = ["search_folder"]
 
 
 def load_policy(spec: str, options: PolicyOptions | None = None) -> Policy:
@@ -93,19 +92,19 @@ def _build(spec: str, options: PolicyOptions) -> Policy:
         raise unknown_name("policy", spec, [*forms, *sorted(installed.names)])
     try:
         found = load_object(spec) if ":" in spec else installed[spec].load()
-        policy = _with_arguments(found, options.arguments or {}, spec)
+        own: Policy = _with_arguments(found, options.arguments or {}, spec)
     except AwgError as error:
         if isinstance(error.__context__, ModuleNotFoundError) and type(error) is ConfigError:
             raise ConfigError(f"{error} A policy is one of: {', '.join(forms)}.") from None
         raise
     except Exception as error:
         raise ConfigError(f"Could not load policy {spec!r}: {explain(error)}") from error
-    if not callable(policy):
+    if not callable(own):
         raise ConfigError(
-            f"Policy {spec!r} is a {type(policy).__name__}, which cannot be called. "
+            f"Policy {spec!r} is a {type(own).__name__}, which cannot be called. "
             "Name a function from an observation to an action, or a class with __call__."
         )
-    return policy
+    return own
 
 
 def env_defaults(policy: Policy | str, options: PolicyOptions | None = None) -> dict[str, Any]:
@@ -140,11 +139,6 @@ def policy_name(policy: Policy | str) -> str:
         return policy.strip()
     named: Any = policy if hasattr(policy, "__qualname__") else type(policy)
     return f"{named.__module__}:{named.__qualname__}"
-
-
-def is_built_in(name: str) -> bool:
-    """Whether the policy of that `policy_name` is part of this package."""
-    return name.partition(":")[0] in _KINDS or name.startswith("awg_agents.")
 
 
 def explain(error: BaseException) -> str:

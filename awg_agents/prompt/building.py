@@ -80,7 +80,7 @@ class _Wording:
     """What stays the same over an episode."""
 
     question: bool
-    action_set: str
+    actions: str
     page_help: str
     notes: str
     tools: bool
@@ -98,6 +98,7 @@ def build_prompt(
     scope: Scope = "viewport",
     tools: bool = False,
     template: str | None = None,
+    reworded: Mapping[str, str] | None = None,
     max_tokens: int | None = None,
     count: Callable[[Sequence[Message]], int] | None = None,
 ) -> list[Message]:
@@ -117,6 +118,7 @@ def build_prompt(
         scope: The environment's, to say how much of the page is shown.
         tools: Ask for a tool call, and leave it to the tools' schemas to explain the actions.
         template: The text of a Jinja template, which takes the place of the form.
+        reworded: Other words for the help of some actions, by name.
         max_tokens: The longest prompt.
         count: A function from messages to their number of tokens.
     """
@@ -138,7 +140,8 @@ def build_prompt(
     )
 
     notes = "\n\n".join(filter(None, [_MEMORY if memory and not question else "", rules]))
-    wording = _Wording(question, action_set, _page_help(parts.html, scope), notes, tools)
+    actions = action_help(action_set, reworded)
+    wording = _Wording(question, actions, _page_help(parts.html, scope), notes, tools)
 
     def write(parts: _Parts) -> list[Message]:
         if template is not None:
@@ -181,7 +184,6 @@ def _templated(template: str, parts: _Parts, wording: _Wording) -> list[Message]
             "history": _history(parts),
             "compact_history": _compact_history(parts),
             "compact_html": lambda: compact_page(parts.html),
-            "actions": action_help(wording.action_set),
         }
     )
     return _chat(system, user)[0 if system else 1 :]
@@ -202,8 +204,7 @@ def _full(parts: _Parts, wording: _Wording) -> list[Message]:
     shown = [f"#{name}:\n{text}" for name, text in sections.items() if text]
     if not question:
         shown.append("What is your next action? Use finish() once the task is done.")
-    in_text = _IN_TEXT.format(actions=action_help(wording.action_set))
-    reply = _WITH_TOOLS if wording.tools else in_text
+    reply = _WITH_TOOLS if wording.tools else _IN_TEXT.format(actions=wording.actions)
     instructions = (_ANSWER if question else _ACT).format(page=wording.page_help, reply=reply)
     return _chat("\n\n".join(filter(None, [instructions, wording.notes])), "\n\n".join(shown))
 

@@ -18,7 +18,7 @@ from awg_env.page.syntax import escape
 from awg_env.page.tree import CELLS, NOTICE
 
 _MEANINGLESS = frozenset({"", "div", "span"})
-_ALWAYS_SHOWN = frozenset({NOTICE, "dialog", "img"})
+_ALWAYS_SHOWN = frozenset({NOTICE, "dialog", "img", "optgroup"})
 _INLINE = frozenset({"abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u"})
 _SEPARATED = CELLS | {"option", "span", "label"}
 _BREAK, _BAR = "\n", " |"

@@ -42,6 +42,8 @@ class PromptRecord(BaseModel):
     """How much of the page the full form says is shown."""
     template: str | None = None
     """The text of a Jinja template. It counts as a full form, since it can list the actions."""
+    reworded: dict[str, str] = {}
+    """The help of each action that read otherwise in training than it does today."""
     constrain: bool = False
     """It was trained among valid actions alone, so nothing taught it to avoid other replies."""
     env: dict[str, Any] = {}
@@ -104,7 +106,7 @@ class PromptRecord(BaseModel):
         tools: bool = False,
     ) -> list[Message]:
         """The prompt under these settings. The arguments are those of `build_prompt`."""
-        own = self.model_dump(include={"form", "show_url", "template", *_TOLD})
+        own = self.model_dump(include={"form", "show_url", "template", "reworded", *_TOLD})
         asked: dict[str, Any] = {"question": question, "rules": rules, "tools": tools}
         return build_prompt(observation, max_tokens=max_tokens, count=count, **own, **asked)
 

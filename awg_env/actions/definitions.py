@@ -47,7 +47,7 @@ class Hover(Action):
 
 @dataclass(frozen=True)
 class Select(Action):
-    """Choose an option of a <select> by its text. A multiple one adds it to those chosen."""
+    """Choose an option of a <select> by its text. A multiple one toggles that option."""
 
     name = "select"
     element_id: str
@@ -215,9 +215,10 @@ def actions_in(action_set: str) -> tuple[type[Action], ...]:
     return ACTION_SETS[action_set]
 
 
-def action_help(action_set: str = "paper") -> str:
-    """A line for each action: its signature and what it does."""
-    return "\n".join(f"{kind.signature()}  # {kind.__doc__}" for kind in actions_in(action_set))
+def action_help(action_set: str = "paper", reworded: Mapping[str, str] | None = None) -> str:
+    """A line for each action: its signature and what it does, or what `reworded` says by name."""
+    helps = {kind: (reworded or {}).get(kind.name, kind.__doc__) for kind in actions_in(action_set)}
+    return "\n".join(f"{kind.signature()}  # {words}" for kind, words in helps.items())
 
 
 _JSON_TYPES: dict[object, str] = {bool: "boolean", int: "integer", float: "number"}

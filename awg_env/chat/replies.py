@@ -95,7 +95,7 @@ class _Usage(BaseModel):
     completion_tokens: float | None = None
     total_tokens: float | None = None
     reasoning_tokens: float | None = Field(
-        None, validation_alias=AliasPath("completion_tokens_details", "reasoning_tokens")
+        default=None, validation_alias=AliasPath("completion_tokens_details", "reasoning_tokens")
     )
 
     @property

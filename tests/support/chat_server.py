@@ -62,9 +62,8 @@ class ReasoningServer(Servers):
             return refusal
         if prompt > self.context:
             prompt = self.context // 2 + 2
-        limit = (
-            limit if self.flavour == "ollama" else min(limit or self.context, self.context - prompt)
-        )
+        room = self.context - prompt
+        limit = min(limit or room, room) if self.flavour == "vllm" else limit or room
         thought = min(self.thinks, limit)
         whole = self.answer(body["messages"]) if thought < limit else ""
         whole, *call = whole if isinstance(whole, tuple) else (whole,)

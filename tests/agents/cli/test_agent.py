@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
 from awg_agents.models.checkpoint import Checkpoint
+from awg_agents.prompt import PromptRecord
 from awg_agents.report import build_leaderboard
 from awg_env.errors import ConfigError
 
@@ -121,6 +122,18 @@ def test_an_older_run_that_only_kept_screenshots_resumes_without_sending_them():
         log.write_text(log.read_text().splitlines(keepends=True)[0])
         assert len(list(play("run", *flags, "--episodes", 2).episodes())) == 2
     assert "image_url" not in json.dumps(server.requests)
+
+
+def test_a_checkpoint_is_evaluated_as_it_was_trained_unless_a_flag_says_otherwise():
+    record = PromptRecord(constrain=True, env={"page_format": "tree", "memory": True})
+    record.save(write_chatglm(Path("model")))
+    model = ("--policy", "hf:model", "--max-new-tokens", 3, "--max-steps", 1)
+    run = play("run", *model)
+    assert first_step(run).action and run.record.policy.options["constrain"]
+    assert record.env.items() <= run.record.protocol["settings"].items()
+    other = play("other", *model, "--no-constrain", "--page-format", "html").record
+    assert not other.policy.options["constrain"]
+    assert other.protocol["settings"]["page_format"] == "html"
 
 
 def trainer_for(file, model, processor, **settings):

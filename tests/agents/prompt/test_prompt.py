@@ -142,3 +142,11 @@ def test_a_record_of_another_version_is_refused(tmp_path):
     file.write_text('{"version": 3}')
     with pytest.raises(ConfigError, match="version"):
         PromptRecord.read(file)
+
+
+def test_an_older_checkpoint_keeps_the_help_that_it_was_trained_on(tmp_path):
+    (tmp_path / "awg-prompt.json").write_text('{"version": 1, "form": "full"}')
+    old, new = PromptRecord.named(tmp_path), PromptRecord(form="full")
+    said = "by its text. A multiple one adds it to those chosen.\n"
+    assert said in text_of(old.build(OBSERVATION, len, None))
+    assert said not in text_of(new.build(OBSERVATION, len, None))
