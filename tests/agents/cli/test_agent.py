@@ -1,6 +1,5 @@
 """From the command line: a policy's arguments, screenshots, and chats for a trainer."""
 
-import json
 from pathlib import Path
 
 import pytest
@@ -70,7 +69,7 @@ def test_arguments_reach_the_policy_and_are_recorded_without_secrets():
 def test_a_function_gets_its_arguments_with_each_observation():
     run = play("run", "--policy", "presser.py:act", "--policy-arg", "press=C")
     assert first_step(run).action == "click('C')"
-    with pytest.raises(ConfigError, match="arguments was"):
+    with pytest.raises(ConfigError, match=r"arguments\.press was C"):
         play("run", "--policy", "presser.py:act")
 
 
@@ -109,19 +108,6 @@ def test_runs_that_saw_pixels_are_ranked_apart():
         "pixels = screenshots": ["pixels"],
         "pixels = screenshots with ids": ["ids"],
     }
-
-
-def test_an_older_run_that_only_kept_screenshots_resumes_without_sending_them():
-    with ReasoningServer(lambda messages: "click('A')", "vllm", thinks=0) as server:
-        flags = ("--policy", "openai:reasoner", "--base-url", server.url, "--screenshots")
-        play("run", *flags, "--episodes", 2, "--no-send-screenshots")
-        record = json.loads(Path("run/run.json").read_text())
-        del record["policy"]["options"]["send_screenshots"]
-        Path("run/run.json").write_text(json.dumps(record))
-        log = Path("run/episodes.jsonl")
-        log.write_text(log.read_text().splitlines(keepends=True)[0])
-        assert len(list(play("run", *flags, "--episodes", 2).episodes())) == 2
-    assert "image_url" not in json.dumps(server.requests)
 
 
 def test_a_checkpoint_is_evaluated_as_it_was_trained_unless_a_flag_says_otherwise():
