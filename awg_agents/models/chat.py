@@ -13,7 +13,6 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from awg_agents.models.prefill import shared_length
 from awg_agents.prompt import Message
 from awg_env.actions import TypeString, tool_schemas
 from awg_env.actions.definitions import tool_call
@@ -194,6 +193,12 @@ class ChatEncoder:
         if _opens_thought(prompt) and "</think>" not in opening:
             opening = "\n</think>\n\n"  # Such a template leaves the thought out of a finished turn.
         return opening, (closing[0] if closing else "")
+
+
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """How many tokens two sequences have in common at their start."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def _opens_thought(prompt: str) -> bool:

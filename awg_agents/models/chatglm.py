@@ -53,6 +53,21 @@ _RENAMED = {
 }
 _FUSED = re.compile(r"self_attention\.query_key_value")
 _WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+TOKENIZER_FILE = "tokenizer.model"
+
+# Their ids follow the last piece. The original spells two of them `sop` and `eop`, which as added
+# tokens would split "philosophy" and "people".
+_CONTROL = (
+    *("[MASK]", "[gMASK]", "[sMASK]", "<sop>", "<eop>"),
+    *("<|system|>", "<|user|>", "<|assistant|>", "<|observation|>"),
+)
+# The original encodes the newline and the content apart, and so starts each with a space.
+_CHAT_TEMPLATE = (
+    "[gMASK]<sop>{% for message in messages %}"
+    "{{ '<|' + message['role'] + '|>\\n' }}"
+    "{% if message['content'] %}{{ ' ' + message['content'] }}{% endif %}"
+    "{% endfor %}{% if add_generation_prompt %}<|assistant|>{% endif %}"
+)
 
 
 def is_original(config: Mapping[str, Any]) -> bool:
@@ -227,23 +242,6 @@ def _native_tensors(
         keys = (config.num_key_value_heads or 0) * (config.head_dim or 0)
         for part, rows in zip("qkv", tensor.tensor_split([queries, queries + keys]), strict=True):
             yield _FUSED.sub(f"self_attn.{part}_proj", name), rows.clone()
-
-
-TOKENIZER_FILE = "tokenizer.model"
-
-# Their ids follow the last piece. The original spells two of them `sop` and `eop`, which as added
-# tokens would split "philosophy" and "people".
-_CONTROL = (
-    *("[MASK]", "[gMASK]", "[sMASK]", "<sop>", "<eop>"),
-    *("<|system|>", "<|user|>", "<|assistant|>", "<|observation|>"),
-)
-# The original encodes the newline and the content apart, and so starts each with a space.
-_CHAT_TEMPLATE = (
-    "[gMASK]<sop>{% for message in messages %}"
-    "{{ '<|' + message['role'] + '|>\\n' }}"
-    "{% if message['content'] %}{{ ' ' + message['content'] }}{% endif %}"
-    "{% endfor %}{% if add_generation_prompt %}<|assistant|>{% endif %}"
-)
 
 
 def build_tokenizer(file: Path, context_tokens: int) -> PreTrainedTokenizerBase:

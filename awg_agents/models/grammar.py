@@ -32,6 +32,12 @@ _BEFORE_IDS = tuple(
     for kind in actions_in(WIDEST_SET)
     if [field.name for field in fields(kind)[:1]] == ["element_id"]
 )
+# Only these can end a comment or a string.
+_MARKS = frozenset("'\"\\\n")
+_CACHED_MASKS = 1024
+
+_Pieces = list[tuple[str, int]]
+"""The text and the id of tokens, sorted, so that those with a common start are neighbours."""
 
 
 class ActionGrammar:
@@ -102,14 +108,6 @@ def _argument(field: Field[Any], ids: list[str]) -> str:
 
 def _one_of(values: list[str]) -> str:
     return f"(?:{'|'.join(regex.escape(repr(value)) for value in values)})"
-
-
-# Only these can end a comment or a string.
-_MARKS = frozenset("'\"\\\n")
-_CACHED_MASKS = 1024
-
-_Pieces = list[tuple[str, int]]
-"""The text and the id of tokens, sorted, so that those with a common start are neighbours."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ import torch
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
 
+from awg_agents.models.chat import shared_length
 from awg_agents.models.checkpoint import rope_boundary
 
 CACHE_BYTES = 2**30
@@ -25,6 +26,10 @@ CACHE_PROMPTS = 128
 _SHORT_TOKENS = 96
 _MAX_PADDING = 64
 """On a CPU, one more pass takes about as long as this many more tokens."""
+States = tuple[torch.Tensor, torch.Tensor]
+"""Keys and values, each of rows by heads by tokens by features."""
+
+_SPARE_TOKENS = 32
 
 
 @dataclass
@@ -195,18 +200,6 @@ def _by_length(waiting: list[_Unread]) -> list[list[_Unread]]:
         else:
             batches.append([unread])
     return batches
-
-
-def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
-    """How many tokens two sequences have in common at their start."""
-    pairs = enumerate(zip(first, second, strict=False))
-    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
-
-
-States = tuple[torch.Tensor, torch.Tensor]
-"""Keys and values, each of rows by heads by tokens by features."""
-
-_SPARE_TOKENS = 32
 
 
 def joined(rows: Sequence[Sequence[States]]) -> DynamicCache:

@@ -207,6 +207,7 @@ ACTION_SETS: dict[str, tuple[type[Action], ...]] = {
 }
 WIDEST_SET = "full"
 """The set that holds every action."""
+_JSON_TYPES: dict[object, str] = {bool: "boolean", int: "integer", float: "number"}
 
 
 def actions_in(action_set: str) -> tuple[type[Action], ...]:
@@ -219,9 +220,6 @@ def action_help(action_set: str = "paper", reworded: Mapping[str, str] | None = 
     """A line for each action: its signature and what it does, or what `reworded` says by name."""
     helps = {kind: (reworded or {}).get(kind.name, kind.__doc__) for kind in actions_in(action_set)}
     return "\n".join(f"{kind.signature()}  # {words}" for kind, words in helps.items())
-
-
-_JSON_TYPES: dict[object, str] = {bool: "boolean", int: "integer", float: "number"}
 
 
 def tool_schemas(action_set: str = "paper") -> list[dict[str, Any]]:
