@@ -62,52 +62,29 @@ class _EnvHost(EnvPool):
         env.suite.require_runnable()
         return wire.describe(self.spec.env_id, env, await env.check())
 
-    async def reset(self, session: int, seed: int, options: dict[str, Any]) -> wire.Frame:
-        with _bugs_as_faults():
+    async def use(self, session: int, request: str, arguments: dict[str, Any]) -> wire.Frame:
+        """Call a method of the session's environment, which its first reset takes."""
+        try:
             if session not in self._in_use:
+                if request != "reset":
+                    raise EnvFault("The server's process that held this episode was lost.")
                 self._in_use[session] = await self.take()
                 self._in_use[session].confined = True
-            started = await self._in_use[session].reset(seed=seed, options=options)
-            return await wire.pack_look(*started)
-
-    async def step(self, session: int, action: str) -> wire.Frame:
-        with _bugs_as_faults():
-            return await wire.pack_step(await self._env(session).step(action))
-
-    async def observe(self, session: int) -> wire.Frame:
-        with _bugs_as_faults():
-            return await wire.pack_look(*await self._env(session).observe())
-
-    async def snapshot(self, session: int) -> dict[str, Any]:
-        return await self._env(session).snapshot()
-
-    async def render(self, session: int) -> str:
-        with _bugs_as_faults():
-            return await asyncio.to_thread(wire.pack_image, await self._env(session).render())
+            result = await getattr(self._in_use[session], request)(**arguments)
+            return await wire.pack(request, result)
+        except AwgError:
+            raise
+        except Exception as error:
+            # A bug in a task's code leaves its episode unscored, as it does in a local run.
+            _log.exception("A task failed.")
+            raise EnvFault(f"{type(error).__name__}: {first_line(error)}") from error
 
     async def leave(self, session: int) -> None:
         """End the session's episode, and close its browser context."""
-        if env := self._in_use.pop(session, None):
-            with suppress(AwgError), _bugs_as_faults():
-                await env.release()
-            self.give_back(env)
-
-    def _env(self, session: int) -> AsyncEnv:
-        if session not in self._in_use:
-            raise EnvFault("The server's process that held this episode was lost.")
-        return self._in_use[session]
-
-
-@contextmanager
-def _bugs_as_faults() -> Iterator[None]:
-    """A bug in a task's code leaves its episode unscored, as it does in a local run."""
-    try:
-        yield
-    except AwgError:
-        raise
-    except Exception as error:
-        _log.exception("A task failed.")
-        raise EnvFault(f"{type(error).__name__}: {first_line(error)}") from error
+        if session in self._in_use:
+            with suppress(AwgError):
+                await self.use(session, "release", {})
+            self.give_back(self._in_use.pop(session))
 
 
 class _HostProcess:
@@ -127,7 +104,7 @@ class _HostProcess:
             await _outcome(self._loaded)
             return await _outcome(worker.call(method, *arguments))
         except WorkerLost as loss:
-            if method != "reset" or last_try:
+            if "reset" not in arguments or last_try:
                 raise EnvFault(str(loss)) from loss
         if self._worker is worker:
             self._spawn()

@@ -87,8 +87,8 @@ class ClientSession:
             self._service.start_turns()
             await _wait_for(turn.owner, left)
             chosen = {"task": request.task_id, "replica": turn.replica, "restore": turn.restore}
-            frame: wire.Frame = await self._call(
-                "reset", request.seed, chosen | {"snapshot": stored}
+            frame = await self._use(
+                "reset", seed=request.seed, options=chosen | {"snapshot": stored}
             )
         except BaseException:
             self._end_turn(faulted=True)
@@ -99,7 +99,7 @@ class ClientSession:
     async def step(self, action: str) -> wire.Frame:
         last = self._unfinished()
         try:
-            frame: wire.Frame = await self._call("step", action)
+            frame = await self._use("step", action=action)
         except EnvFault as fault:
             frame = wire.fault_after(last, str(fault))
         self.last, self.steps = frame, self.steps + 1
@@ -115,11 +115,9 @@ class ClientSession:
         if request not in _REQUESTS:
             raise unknown_name("request", request, _REQUESTS)
         last = self._unfinished() if request == "snapshot" else self._started()
-        found = await self._call(str(request))
-        if request == "observe":
-            return wire.Frame(**{**found, "done": last["done"]})  # type: ignore[typeddict-item]
-        metadata = {str(request): found}
-        return wire.Frame(observation={}, reward=None, done=last["done"], metadata=metadata)
+        frame = await self._use(str(request))
+        frame["done"] = last["done"]
+        return frame
 
     async def close(self) -> None:
         """Free the environment, and then the sites."""
@@ -132,12 +130,13 @@ class ClientSession:
         finally:
             self._end_turn()
 
-    async def _call(self, method: str, *arguments: object) -> Any:
+    async def _use(self, request: str, **arguments: object) -> wire.Frame:
         if self._host is None:
             load = self._service.load
             self._host = min(load, key=load.__getitem__)
             load[self._host] += 1
-        return await self._host.call(method, self._number, *arguments)
+        frame: wire.Frame = await self._host.call("use", self._number, request, arguments)
+        return frame
 
     def _end_turn(self, faulted: bool = False) -> None:
         turn, self._turn = self._turn, None

@@ -18,7 +18,7 @@ from awg_env.actions.arguments import well_formed
 from awg_env.async_env import AsyncEnv
 from awg_env.episode import StepResult
 from awg_env.errors import AwgError, ConfigError, EnvFault
-from awg_env.observation.fields import Info, Observation, StepInfo
+from awg_env.observation.fields import Observation, StepInfo
 from awg_env.tasks.base import Split
 
 TOKEN_VARIABLE = "AWG_SERVER_TOKEN"
@@ -101,28 +101,27 @@ def describe(env_id: str, env: AsyncEnv, browser: str) -> Description:
     )
 
 
-async def pack_look(observation: Observation, info: Info) -> Frame:
-    """The frame of a reset, which has no reward."""
-    shown: dict[str, Any] = dict(observation)
-    if "screenshot" in observation:
-        # Encoding it takes too long for the loop that all sessions share.
-        shown["screenshot"] = await asyncio.to_thread(pack_image, observation["screenshot"])
+async def pack(request: str, result: Any) -> Frame:
+    """What a method of `AsyncEnv` gave. An episode that nothing could judge has no reward."""
+    # Encoding a picture takes too long for the loop that all sessions share.
+    if request == "render":
+        result = await asyncio.to_thread(pack_image, result)
+    if request not in ("reset", "observe", "step"):
+        return Frame(observation={}, reward=None, done=False, metadata={request: result})
+    shown, info = dict(result[0]), result[-1]
+    if "screenshot" in shown:
+        shown["screenshot"] = await asyncio.to_thread(pack_image, shown["screenshot"])
     # Only a task's own additions can be anything but JSON.
     added = {name: value for name, value in info.items() if name not in _PLAIN_INFO}
     metadata = {**dict(info), **(_as_json(added) if added else {}), "timings": info["timings"]}
-    return Frame(observation=shown, reward=None, done=False, metadata=metadata)
-
-
-async def pack_step(result: StepResult) -> Frame:
-    """An episode that nothing could judge has the reward `null`, so that it is no failure."""
-    observation, reward, terminated, truncated, info = result
-    frame = await pack_look(observation, info)
-    frame["done"] = terminated or truncated
-    frame["metadata"]["truncated"] = truncated
-    if info.get("scored", True):
-        frame["reward"] = float(reward)
-    elif reward:
-        frame["metadata"]["unscored_reward"] = float(reward)
+    frame = Frame(observation=shown, reward=None, done=False, metadata=metadata)
+    if request == "step":
+        reward, terminated, truncated = result[1:4]
+        frame["done"], metadata["truncated"] = terminated or truncated, truncated
+        if info.get("scored", True):
+            frame["reward"] = float(reward)
+        elif reward:
+            metadata["unscored_reward"] = float(reward)
     return frame
 
 
@@ -134,7 +133,7 @@ def fault_after(last: Frame, detail: str) -> Frame:
 
 
 def unpack(frame: Frame) -> StepResult:
-    """The inverse of `pack_step`."""
+    """The inverse of `pack`."""
     observation: dict[str, Any] = dict(frame["observation"])
     if "screenshot" in observation:
         observation["screenshot"] = unpack_image(observation["screenshot"])

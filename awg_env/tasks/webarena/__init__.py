@@ -22,7 +22,6 @@ from awg_env.tasks.webarena.deployments import (
 )
 from awg_env.tasks.webarena.judge import JudgeFunction, load_judge
 from awg_env.tasks.webarena.restore import HookSetting
-from awg_env.tasks.webarena.spec import TaskSpec
 from awg_env.tasks.webarena.task import STOPS_IN_WORDS, ClassicTask, Rules
 from awg_env.tasks.webarena.verified import VerifiedTask
 
@@ -100,7 +99,7 @@ class WebArenaSuite(Suite):
             raise ConfigError(f"replica must be 0 to {self.replicas - 1}, not {request.replica}.")
         deployment = self.deployments[request.replica]
         common = (deployment, self.rules, request.restore, self.changes(spec.task_id))
-        if isinstance(spec, TaskSpec):
+        if self.scoring == "classic":
             return ClassicTask(spec, *common, self.judge)
         return VerifiedTask(spec, *common, self._har_dir)
 
@@ -122,7 +121,7 @@ class WebArenaSuite(Suite):
         )
 
     def changes(self, task_id: str) -> bool:
-        return task_id in self.catalog.changing and bool(self.locks(task_id))
+        return self.catalog.get(task_id).asks_for_a_change and bool(self.locks(task_id))
 
     def groups(self, task_id: str) -> tuple[str, ...]:
         return tuple(self.catalog.get(task_id).sites)

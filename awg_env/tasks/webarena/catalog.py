@@ -11,7 +11,7 @@ from pathlib import Path
 from awg_env.errors import AwgError, ConfigError, MissingDependencyError, how_to_install
 from awg_env.files import download, read_json, sha256_of, validate
 from awg_env.names import select_tasks, split_names
-from awg_env.tasks.webarena.spec import AND, TaskSpec, TaskStart
+from awg_env.tasks.webarena.spec import AND, TaskSpec, VerifiedSpec
 
 UPSTREAM_URL = (
     "https://raw.githubusercontent.com/web-arena-x/webarena/"
@@ -32,16 +32,14 @@ class Catalog:
 
     name: str
     sha256: str
-    tasks: Mapping[str, TaskStart]
+    tasks: Mapping[str, TaskSpec]
     official: bool
-    changing: frozenset[str]
-    """The tasks that ask for a change."""
 
     @functools.cached_property
     def site_names(self) -> list[str]:
         return sorted({name for task in self.tasks.values() for name in task.needed_sites})
 
-    def get(self, task_id: str) -> TaskStart:
+    def get(self, task_id: str) -> TaskSpec:
         if task_id not in self.tasks:
             raise self._absent(f"task {task_id!r}")
         return self.tasks[task_id]
@@ -92,15 +90,17 @@ def load_classic(task_file: str | os.PathLike[str] | None = None) -> Catalog:
 
 @functools.cache
 def load_verified() -> Catalog:
-    """WebArena-Verified's tasks. Their checks stay with that package's evaluator."""
+    """WebArena-Verified's tasks."""
     path = _required_asset("webarena-verified.json")
-    tasks, changing = [], set()
-    for task in read_json(path):
-        fields = {name: task[name] for name in ("task_id", "intent", "sites")}
-        tasks.append(TaskStart(**fields, start_url=AND.join(task["start_urls"])))
-        if task["eval"][0]["expected"]["task_type"].lower() == "mutate":
-            changing.add(tasks[-1].task_id)
-    return Catalog(path.name, sha256_of(path), _by_id(tasks, path), True, frozenset(changing))
+    tasks = [
+        VerifiedSpec(
+            **{name: task[name] for name in ("task_id", "intent", "sites")},
+            start_url=AND.join(task["start_urls"]),
+            task_type=task["eval"][0]["expected"]["task_type"],
+        )
+        for task in read_json(path)
+    ]
+    return Catalog(path.name, sha256_of(path), _by_id(tasks, path), official=True)
 
 
 def _read_catalog(path: Path) -> Catalog:
@@ -119,8 +119,8 @@ def _read_catalog(path: Path) -> Catalog:
         named = isinstance(item, dict) and "task_id" in item
         where = f"task {item['task_id']}" if named else f"entry {number}"
         tasks.append(validate(TaskSpec, item, f"{path}, {where}"))
-    sha256, changing = sha256_of(path), frozenset(t.task_id for t in tasks if t.asks_for_a_change)
-    return Catalog(path.name, sha256, _by_id(tasks, path), sha256 == UPSTREAM_SHA256, changing)
+    sha256 = sha256_of(path)
+    return Catalog(path.name, sha256, _by_id(tasks, path), official=sha256 == UPSTREAM_SHA256)
 
 
 # Every environment of a run would otherwise validate the same 812 tasks again.
@@ -157,9 +157,9 @@ def _required_asset(name: str) -> Path:
     return path
 
 
-def _by_id(tasks: Iterable[TaskStart], path: Path) -> dict[str, TaskStart]:
+def _by_id(tasks: Iterable[TaskSpec], path: Path) -> dict[str, TaskSpec]:
     """Numbered tasks in ascending order, then named ones in the file's order."""
-    found: dict[str, TaskStart] = {}
+    found: dict[str, TaskSpec] = {}
     for task in sorted(
         tasks, key=lambda t: (0, int(t.task_id)) if t.task_id.isdecimal() else (1, 0)
     ):

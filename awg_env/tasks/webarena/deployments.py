@@ -4,12 +4,13 @@ import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from awg_env.browser.session.login import Control, LoginForm
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import read_json, read_yaml
 from awg_env.tasks.sites import Account, Website, base_url
-from awg_env.tasks.webarena.restore import HookSetting, ResetHook, ResetService, load_hook
+from awg_env.tasks.webarena.restore import HookSetting, ResetHook, load_hook
 
 SitesSetting = Mapping[str, object] | Sequence[Mapping[str, object]] | str | os.PathLike[str]
 
@@ -18,115 +19,73 @@ _Given = dict[str, tuple[object, str]]
 """For each name, its value and where that came from."""
 
 
-@dataclass(frozen=True)
-class OfficialSite:
-    software: str
-    example_url: str
-    account: Account | None = None
-
-
-# The accounts are the benchmark's published demo accounts.
-OFFICIAL: dict[str, OfficialSite] = {
-    "shopping": OfficialSite(
-        "Magento storefront",
-        "http://HOST:7770",
-        Account(
-            LoginForm(
-                path="/customer/account/login/",
-                username=Control("exact_label", "Email"),
-                password=Control("exact_label", "Password"),
-                submit=Control("button", "Sign In"),
-                check_path="/wishlist/",
-            ),
-            "emma.lopez@gmail.com",
-            "Password.123",
-        ),
-    ),
-    "shopping_admin": OfficialSite(
-        "Magento admin",
-        "http://HOST:7780/admin",
-        Account(
-            LoginForm(
-                path="",
-                username=Control("placeholder", "user name"),
-                password=Control("placeholder", "password"),
-                submit=Control("button", "Sign in"),
-                # The official harness asks for /dashboard, which is a 404 page with the same menu.
-                check_path="/admin/dashboard/",
-                check_text="Dashboard",
-            ),
-            "admin",
-            "admin1234",
-        ),
-    ),
-    "reddit": OfficialSite(
-        "Postmill",
-        "http://HOST:9999",
-        Account(
-            LoginForm(
-                path="/login",
-                username=Control("label", "Username"),
-                password=Control("label", "Password"),
-                submit=Control("button", "Log in"),
-                check_path="/user/{username}/account",
-                check_text="Delete",
-            ),
-            "MarvelsGrantMan136",
-            "test1234",
-        ),
-    ),
-    "gitlab": OfficialSite(
-        "GitLab",
-        "http://HOST:8023",
-        Account(
-            LoginForm(
-                path="/users/sign_in",
-                username=Control("test_id", "username-field"),
-                password=Control("test_id", "password-field"),
-                submit=Control("test_id", "sign-in-button"),
-                check_path="/-/profile",
-            ),
-            "byteblaze",
-            "hello1234",
-        ),
-    ),
-    "map": OfficialSite("OpenStreetMap", "http://HOST:3000"),
-    "wikipedia": OfficialSite(
-        "kiwix-serve",
-        "http://HOST:8888/wikipedia_en_all_maxi_2022-05/A/User:The_other_Kiwix_guy/Landing",
-    ),
-    "homepage": OfficialSite("link page", "http://HOST:4399"),
+_SHOP_FORM = LoginForm(
+    path="/customer/account/login/",
+    username=Control("exact_label", "Email"),
+    password=Control("exact_label", "Password"),
+    submit=Control("button", "Sign In"),
+    check_path="/wishlist/",
+)
+_ADMIN_FORM = LoginForm(
+    path="",
+    username=Control("placeholder", "user name"),
+    password=Control("placeholder", "password"),
+    submit=Control("button", "Sign in"),
+    # The official harness asks for /dashboard, which is a 404 page with the same menu.
+    check_path="/admin/dashboard/",
+    check_text="Dashboard",
+)
+_FORUM_FORM = LoginForm(
+    path="/login",
+    username=Control("label", "Username"),
+    password=Control("label", "Password"),
+    submit=Control("button", "Log in"),
+    check_path="/user/{username}/account",
+    check_text="Delete",
+)
+_GITLAB_FORM = LoginForm(
+    path="/users/sign_in",
+    username=Control("test_id", "username-field"),
+    password=Control("test_id", "password-field"),
+    submit=Control("test_id", "sign-in-button"),
+    check_path="/-/profile",
+)
+_ACCOUNTS = {
+    "shopping": Account(_SHOP_FORM, "emma.lopez@gmail.com", "Password.123"),
+    "shopping_admin": Account(_ADMIN_FORM, "admin", "admin1234"),
+    "reddit": Account(_FORUM_FORM, "MarvelsGrantMan136", "test1234"),
+    "gitlab": Account(_GITLAB_FORM, "byteblaze", "hello1234"),
 }
-
-READ_ONLY = frozenset(name for name, site in OFFICIAL.items() if site.account is None)
+"""The benchmark's published demo accounts."""
+OFFICIAL = {
+    "shopping": "http://HOST:7770",
+    "shopping_admin": "http://HOST:7780/admin",
+    "reddit": "http://HOST:9999",
+    "gitlab": "http://HOST:8023",
+    "map": "http://HOST:3000",
+    "wikipedia": "http://HOST:8888/wikipedia_en_all_maxi_2022-05/A/User:The_other_Kiwix_guy/Landing",
+    "homepage": "http://HOST:4399",
+}
+"""Each site's usual address."""
+READ_ONLY = frozenset(OFFICIAL.keys() - _ACCOUNTS.keys())
 
 
 def site_at(name: str, url: str) -> Website:
-    """The site of this name. `WA_<NAME>_USERNAME` and `_PASSWORD` replace its demo account."""
-    official = OFFICIAL.get(name)
-    if official is None or official.account is None:
+    """The site of this name, with its account if it has one."""
+    if not (demo := _ACCOUNTS.get(name)):
         return Website(name, url)
-    username, password = _credentials(name, official.account.username, official.account.password)
     variable = f"WA_{name.upper()}"
     advice = (
-        f"Check that {variable} is the {official.software} site, as in {official.example_url}. "
+        f"Check that {variable} is the {name} site, as in {OFFICIAL[name]}. "
         f"If the demo account was changed, set {variable}_USERNAME and {variable}_PASSWORD."
     )
-    account = replace(official.account, username=username, password=password)
-    return Website(name, url, account, login_advice=advice)
+    account = replace(demo, **credentials(name, username=demo.username, password=demo.password))
+    return Website(name, url, account, advice)
 
 
-def shop_api_credentials() -> tuple[str, str]:
-    """The storefront's own administrator, whose token the REST helpers need."""
-    return _credentials("shopping_api", "admin", "admin1234")
-
-
-def _credentials(name: str, username: str, password: str) -> tuple[str, str]:
-    prefix = f"WA_{name.upper()}"
-    return (
-        os.environ.get(f"{prefix}_USERNAME") or username,
-        os.environ.get(f"{prefix}_PASSWORD") or password,
-    )
+def credentials(name: str, **defaults: str) -> dict[str, Any]:
+    """`WA_<NAME>_USERNAME` and `WA_<NAME>_PASSWORD`, or else the defaults."""
+    return {k: os.environ.get(f"WA_{name}_{k}".upper()) or v for k, v in defaults.items()}
 
 
 @dataclass(frozen=True)
@@ -134,7 +93,7 @@ class Deployment:
     """One copy of the sites, by lower-case name, and how to restore it."""
 
     sites: Mapping[str, Website]
-    hook: ResetHook | None = None
+    hook: ResetHook | None = field(repr=False)
     clean: set[str] = field(default_factory=set)
     """The sites that this environment has restored, and asked no task to change since."""
     worked_on: set[str] = field(default_factory=set)
@@ -188,11 +147,8 @@ def load_deployments(
 
 def how_to_configure(names: Sequence[str]) -> str:
     """The fix for sites that have no URL."""
-    examples = {
-        name.upper(): OFFICIAL[name].example_url if name in OFFICIAL else "http://HOST:PORT"
-        for name in names
-    }
-    exports = "".join(f"  export WA_{name}={url}\n" for name, url in examples.items())
+    usual = {name: OFFICIAL.get(name, "http://HOST:PORT") for name in names}
+    exports = "".join(f"  export WA_{name.upper()}={url}\n" for name, url in usual.items())
     return (
         "WebArena's sites are Docker images that you host yourself (docs/webarena.md has the "
         f"commands). Once they are up, set:\n{exports}"
@@ -261,7 +217,7 @@ def _require_interchangeable(deployments: Sequence[Deployment], where: str) -> N
                 "Every deployment must have the same sites."
             )
         urls = [site.url for name, site in deployment.sites.items() if name not in READ_ONLY]
-        if isinstance(deployment.hook, ResetService):
+        if deployment.hook and deployment.hook.url:
             urls.append(deployment.hook.url)
         for url in urls:
             if owners.setdefault(url, number) != number:

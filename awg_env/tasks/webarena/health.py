@@ -10,7 +10,7 @@ from awg_env.errors import AwgError, ConfigError, EnvFault
 from awg_env.tasks.sites import Website, logged_in, request
 from awg_env.tasks.webarena.deployments import Deployment
 from awg_env.tasks.webarena.judge import Judge, Question
-from awg_env.tasks.webarena.restore import ResetService
+from awg_env.tasks.webarena.restore import service_status
 from awg_env.tasks.webarena.scoring import Shop
 
 _SITE_TIMEOUT = 30.0
@@ -36,8 +36,8 @@ async def examine(
         suffix = f" {number}" if len(deployments) > 1 else ""
         for name in needs.sites:
             checks[name.upper() + suffix] = _site(deployment.sites[name], needs, options)
-        if needs.thorough and isinstance(deployment.hook, ResetService):
-            checks[f"FULL_RESET{suffix}"] = deployment.hook.status()
+        if needs.thorough and deployment.hook and deployment.hook.url:
+            checks[f"FULL_RESET{suffix}"] = service_status(deployment.hook.url)
     if judge:
         checks["judge"] = _judge(judge, needs.thorough)
     return dict(zip(checks, await asyncio.gather(*map(_outcome, checks.values())), strict=True))

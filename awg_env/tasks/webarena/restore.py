@@ -1,14 +1,16 @@
 """Reset hooks: ways to bring a deployment's sites back to their first state."""
 
 import asyncio
-import contextlib
 import os
 import shlex
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -28,101 +30,81 @@ _ALREADY_RUNNING = 418
 
 
 @dataclass(frozen=True)
-class ResetService:
-    """BrowserGym's reset service, which restores every site at once."""
+class ResetHook:
+    """A way to restore a deployment. A run records its `kind`, and no more."""
 
-    kind = "service"
-    url: str
+    kind: str
+    restore: Callable[[dict[str, str]], Awaitable[None]]
+    """Takes URLs by upper-case name, and returns once those sites are pristine and up."""
+    url: str = ""
+    """That of a reset service."""
 
-    async def restore(self, sites: Mapping[str, str]) -> None:
-        status = (await request("GET", f"{self.url}/reset")).status_code
-        if status not in (200, _ALREADY_RUNNING):
-            raise EnvFault(f"The reset service answered {status} at {self.url}/reset.")
+
+async def service_status(url: str) -> str:
+    response = await request("GET", f"{url}/status")
+    if not response.is_success:
+        raise EnvFault(f"{url}/status answered {response.status_code}: {response.text[:200]}")
+    return response.text
+
+
+async def _ask_service(url: str, sites: dict[str, str]) -> None:
+    """BrowserGym's reset service restores every site at once."""
+    status = (await request("GET", f"{url}/reset")).status_code
+    if status not in (200, _ALREADY_RUNNING):
+        raise EnvFault(f"The reset service answered {status} at {url}/reset.")
+    deadline = time.monotonic() + SERVICE_TIMEOUT
+    while time.monotonic() < deadline:
+        with suppress(Unreachable):  # Restarting the containers can drop connections.
+            if _READY in await service_status(url):
+                return
+        await asyncio.sleep(_POLL_SECONDS)
+    raise EnvFault(f"The reset service at {url} was not ready after {SERVICE_TIMEOUT:g} s.")
+
+
+async def _run_command(arguments: list[str], sites: dict[str, str]) -> None:
+    """Run it without a shell. Its environment says which sites to restore."""
+    variables = {f"WA_{name}": url for name, url in sites.items()}
+    # A file, not a pipe: a server that the command leaves running would hold a pipe open.
+    with tempfile.TemporaryFile() as output:
         try:
-            async with asyncio.timeout(SERVICE_TIMEOUT):
-                while not await self._finished():
-                    await asyncio.sleep(_POLL_SECONDS)
-        except TimeoutError:
-            raise EnvFault(
-                f"The reset service at {self.url} was not ready after {SERVICE_TIMEOUT:g} s."
-            ) from None
-
-    async def status(self) -> str:
-        response = await request("GET", f"{self.url}/status")
-        if not response.is_success:
-            raise EnvFault(
-                f"The reset service answered {response.status_code} at {self.url}/status: "
-                f"{response.text[:200]}"
+            process = await asyncio.create_subprocess_exec(
+                *arguments,
+                env={**os.environ, **variables, "AWG_RESET_SITES": " ".join(sites)},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
             )
-        return response.text
-
-    async def _finished(self) -> bool:
+        except OSError as error:
+            raise EnvFault(f"Cannot run {arguments[0]}: {error.strerror}") from error
         try:
-            return _READY in await self.status()
-        except Unreachable:
-            return False  # Restarting the containers can drop connections for a moment.
+            status = await asyncio.wait_for(process.wait(), HOOK_TIMEOUT)
+        except TimeoutError:
+            raise EnvFault(f"The reset command ran for over {HOOK_TIMEOUT:g} s.") from None
+        finally:
+            if process.returncode is None:
+                _kill_tree(process.pid)
+                await process.wait()
+        if status != 0:
+            output.seek(max(0, output.seek(0, os.SEEK_END) - 500))
+            tail = output.read().decode(errors="replace").strip()
+            raise EnvFault(f"The reset command exited with status {status}: {tail}")
 
 
-@dataclass(frozen=True)
-class ResetCommand:
-    """A program, run without a shell. Its environment says which sites to restore."""
-
-    kind = "command"
-    arguments: tuple[str, ...]
-
-    async def restore(self, sites: Mapping[str, str]) -> None:
-        variables = {f"WA_{name}": url for name, url in sites.items()}
-        # A file, not a pipe: a server that the command leaves running would hold a pipe open.
-        with tempfile.TemporaryFile() as output:
-            try:
-                process = await asyncio.create_subprocess_exec(
-                    *self.arguments,
-                    env={**os.environ, **variables, "AWG_RESET_SITES": " ".join(sites)},
-                    stdin=subprocess.DEVNULL,
-                    stdout=output,
-                    stderr=subprocess.STDOUT,
-                )
-            except OSError as error:
-                raise EnvFault(f"Cannot run {self.arguments[0]}: {error.strerror}") from error
-            try:
-                status = await asyncio.wait_for(process.wait(), HOOK_TIMEOUT)
-            except TimeoutError:
-                raise EnvFault(f"The reset command ran for over {HOOK_TIMEOUT:g} s.") from None
-            finally:
-                if process.returncode is None:
-                    _kill_tree(process.pid)
-                    await process.wait()
-            if status != 0:
-                output.seek(max(0, output.seek(0, os.SEEK_END) - 500))
-                tail = output.read().decode(errors="replace").strip()
-                raise EnvFault(f"The reset command exited with status {status}: {tail}")
-
-
-@dataclass(frozen=True)
-class ResetFunction:
-    """`function(sites)`, plain or async."""
-
-    kind = "function"
-    function: Callable[[dict[str, str]], object]
-
-    async def restore(self, sites: Mapping[str, str]) -> None:
-        try:
-            await asyncio.wait_for(call_back(self.function, dict(sites)), HOOK_TIMEOUT)
-        except Exception as error:
-            raise EnvFault(f"The reset hook raised {error!r}") from error
-
-
-ResetHook = ResetService | ResetCommand | ResetFunction
-"""`restore` takes URLs by upper-case name, and returns once those sites are pristine and up."""
+async def _call_function(function: Callable[..., object], sites: dict[str, str]) -> None:
+    try:
+        await asyncio.wait_for(call_back(function, sites), HOOK_TIMEOUT)
+    except Exception as error:
+        raise EnvFault(f"The reset hook raised {error!r}") from error
 
 
 def load_hook(hook: object, what: str) -> ResetHook:
     """The hook that a URL, a command line, a list of arguments or a function stands for."""
     if callable(hook):
         require_signature(hook, what, "sites")
-        return ResetFunction(hook)
+        return ResetHook("function", partial(_call_function, hook))
     if isinstance(hook, str) and hook.strip().lower().startswith(("http://", "https://")):
-        return ResetService(base_url(hook, what))
+        url = base_url(hook, what)
+        return ResetHook("service", partial(_ask_service, url), url)
     if isinstance(hook, os.PathLike):
         hook = [Path(hook).absolute()]
     try:
@@ -140,12 +122,12 @@ def load_hook(hook: object, what: str) -> ResetHook:
             f"{what} names {program!r}, which is not an executable program. "
             "A reset service's URL must start with http:// or https://."
         )
-    return ResetCommand((str(Path(path).absolute()), *rest))
+    return ResetHook("command", partial(_run_command, [str(Path(path).absolute()), *rest]))
 
 
 def _kill_tree(pid: int) -> None:
-    with contextlib.suppress(psutil.Error):
+    with suppress(psutil.Error):
         parent = psutil.Process(pid)
         for process in [parent, *parent.children(recursive=True)]:
-            with contextlib.suppress(psutil.Error):
+            with suppress(psutil.Error):
                 process.kill()

@@ -16,7 +16,7 @@ from awg_env.browser import ScriptError, SessionOptions, Tab
 from awg_env.errors import EnvFault
 from awg_env.tasks.base import Score
 from awg_env.tasks.sites import loaded, request, require_up, site_of
-from awg_env.tasks.webarena.deployments import shop_api_credentials
+from awg_env.tasks.webarena.deployments import credentials
 from awg_env.tasks.webarena.judge import AnswerTooLong, Judge, JudgeError, Question
 from awg_env.tasks.webarena.spec import (
     LAST,
@@ -263,7 +263,7 @@ class Shop:
         raise EnvFault(f"{self.url} sent an unexpected list of reviews.")
 
     async def _get(self, path: str, params: Mapping[str, str]) -> Any:
-        account = dict(zip(("username", "password"), shop_api_credentials(), strict=True))
+        account = credentials("shopping_api", username="admin", password="admin1234")
         token = await self._call("POST", "/rest/default/V1/integration/admin/token", json=account)
         bearer = {"Authorization": f"Bearer {token}"}
         return await self._call("GET", path, headers=bearer, params=params)

@@ -7,7 +7,15 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from awg_env.errors import unknown_name
 from awg_env.tasks.base import Split
@@ -53,6 +61,10 @@ def parse_call(text: str) -> list[str] | None:
     if call.keywords or list(map(ast.unparse, call.args)) != expected:
         raise ValueError(f"write it as func:{name}({', '.join(_HELPERS[name])})")
     return [name, *texts]
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
 
 
 def _site_name(name: str) -> str:
@@ -171,28 +183,17 @@ class Checks(_WithNotes):
         return self
 
 
-class TaskStart(_WithNotes):
-    """What it takes to start a task: its goal, sites, first pages and logins."""
+class TaskSpec(_WithNotes):
+    """A task: its goal, sites, first pages, logins and checks."""
 
-    task_id: str
+    task_id: Annotated[str, BeforeValidator(_number_as_text), Field(min_length=1)]
     intent: str = Field(min_length=1)
     sites: list[Annotated[str, AfterValidator(_site_name)]] = Field(min_length=1)
     start_url: str
     storage_state: str | None = None
     geolocation: None = None
-    split: Split | None = None
-
-    @field_validator("task_id", mode="before")
-    @classmethod
-    def _id_as_text(cls, value: object) -> str:
-        if isinstance(value, bool) or not isinstance(value, int | str) or value == "":
-            raise ValueError("must be a whole number or a name")
-        return str(value)
-
-    @field_validator("split", mode="before")
-    @classmethod
-    def _any_case(cls, split: object) -> object:
-        return split.strip().lower() if isinstance(split, str) else split
+    split: Annotated[Split, BeforeValidator(lambda word: str(word).strip().lower())] | None = None
+    eval: Checks
 
     @field_validator("start_url")
     @classmethod
@@ -219,36 +220,6 @@ class TaskStart(_WithNotes):
 
     @property
     def needs_judge(self) -> bool:
-        return False
-
-    @property
-    def uses_shop_api(self) -> bool:
-        return False
-
-    @cached_property
-    def needed_sites(self) -> tuple[str, ...]:
-        """Every site whose URL must be known: those listed, logged in to or referred to."""
-        mentioned = [name.lower() for name in _PLACEHOLDER.findall(self.model_dump_json())]
-        # Elsewhere than at a URL's start, an unknown `__NAME__` is just text, such as `__FILE__`.
-        reserved = [name for name in mentioned if name in RESERVED_NAMES]
-        opened = [match[1].lower() for url in self._urls() if (match := _PLACEHOLDER.match(url))]
-        return tuple(dict.fromkeys([*self.sites, *self.logins, *opened, *reserved]))
-
-    def resolve(self, urls: Mapping[str, str]) -> Self:
-        """This task with each `__NAME__` replaced by `urls["name"]`."""
-        return self.model_validate(_substitute(self.model_dump(), urls))
-
-    def _urls(self) -> list[str]:
-        return self.start_urls
-
-
-class TaskSpec(TaskStart):
-    """A whole task: its start and its checks."""
-
-    eval: Checks
-
-    @property
-    def needs_judge(self) -> bool:
         answers = [self.eval.reference_answers] if "string_match" in self.eval.eval_types else []
         pages = [target.required_contents for target in self.eval.program_html]
         return any(references.fuzzy_match for references in answers + pages)
@@ -264,14 +235,32 @@ class TaskSpec(TaskStart):
         kinds = self.eval.eval_types
         return "program_html" in kinds and "string_match" not in kinds
 
-    def _urls(self) -> list[str]:
-        targets = self.eval.program_html
-        return [
-            *self.start_urls,
-            *self.eval.reference_url.split(OR),
-            *(target.url for target in targets),
-            *(["__SHOPPING__"] if self.uses_shop_api else []),
-        ]
+    @cached_property
+    def needed_sites(self) -> tuple[str, ...]:
+        """Every site whose URL must be known: those listed, logged in to or referred to."""
+        targets = [target.url for target in self.eval.program_html]
+        urls = [*self.start_urls, *self.eval.reference_url.split(OR), *targets]
+        opened = [match[1].lower() for url in urls if (match := _PLACEHOLDER.match(url))]
+        # Elsewhere than at a URL's start, an unknown `__NAME__` is just text, such as `__FILE__`.
+        mentioned = map(str.lower, _PLACEHOLDER.findall(self.model_dump_json()))
+        reserved = [name for name in mentioned if name in RESERVED_NAMES]
+        called = ["shopping"] if self.uses_shop_api else []
+        return tuple(dict.fromkeys([*self.sites, *self.logins, *opened, *called, *reserved]))
+
+    def resolve(self, urls: Mapping[str, str]) -> Self:
+        """This task with each `__NAME__` replaced by `urls["name"]`."""
+        return self.model_validate(_substitute(self.model_dump(exclude_unset=True), urls))
+
+
+class VerifiedSpec(TaskSpec):
+    """A task of WebArena-Verified. Its checks stay with that package's evaluator."""
+
+    eval: Checks = Checks.model_construct(eval_types=[])
+    task_type: str
+
+    @property
+    def asks_for_a_change(self) -> bool:
+        return self.task_type.lower() == "mutate"
 
 
 def _substitute(value: Any, urls: Mapping[str, str]) -> Any:

@@ -4,7 +4,7 @@ import weakref
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -17,9 +17,7 @@ from awg_env.tasks.webarena import cookies
 from awg_env.tasks.webarena.deployments import READ_ONLY, Deployment
 from awg_env.tasks.webarena.judge import Judge
 from awg_env.tasks.webarena.scoring import Scorer
-from awg_env.tasks.webarena.spec import LAST, LAST_URL, TaskSpec, TaskStart
-
-SpecT = TypeVar("SpecT", bound=TaskStart)
+from awg_env.tasks.webarena.spec import LAST, LAST_URL, TaskSpec
 
 _REPEATS = 3
 # The official wording, since it is compared with the reference like any other answer.
@@ -36,7 +34,7 @@ STOPS_IN_WORDS = (
 _NA_HINT = 'If the task cannot be done, finish with the answer "N/A".'
 _TAKE_TURNS = "Play WebArena in a rollout or on `awg serve`, where episodes take turns."
 
-_under_way: "weakref.WeakSet[WebArenaTask[Any]]" = weakref.WeakSet()
+_under_way: "weakref.WeakSet[WebArenaTask]" = weakref.WeakSet()
 """This process's episodes. A vector's environments do not wait for each other."""
 
 
@@ -50,7 +48,7 @@ class Rules:
     forced_stops: bool
     score_wait: Annotated[float, Field(ge=0, le=60)]
 
-    def login_sites(self, spec: TaskStart, sites: Mapping[str, Website]) -> list[Website]:
+    def login_sites(self, spec: TaskSpec, sites: Mapping[str, Website]) -> list[Website]:
         """The sites that a task starts logged in to."""
         more = [name for name in spec.sites if self.logins == "all" and sites[name].account]
         return [sites[name] for name in dict.fromkeys([*more, *spec.logins])]
@@ -78,10 +76,10 @@ def final_answer(ending: Ending) -> str:
 
 
 @dataclass(eq=False)
-class WebArenaTask(Task, Generic[SpecT]):
+class WebArenaTask(Task):
     """All but the checks, which differ between the two scorings."""
 
-    spec: SpecT
+    spec: TaskSpec
     deployment: Deployment
     rules: Rules
     restore: bool | None
@@ -141,7 +139,7 @@ class WebArenaTask(Task, Generic[SpecT]):
     async def teardown(self) -> None:
         _under_way.discard(self)
 
-    def _neighbours(self) -> list["WebArenaTask[Any]"]:
+    def _neighbours(self) -> list["WebArenaTask"]:
         """The other episodes that use a site of this deployment which can change."""
         ours = {url for name, url in self.urls.items() if name not in READ_ONLY}
         others = (other for other in _under_way if other is not self)
@@ -149,7 +147,7 @@ class WebArenaTask(Task, Generic[SpecT]):
 
 
 @dataclass(eq=False)
-class ClassicTask(WebArenaTask[TaskSpec]):
+class ClassicTask(WebArenaTask):
     """Scored by the task's own checks. They read the sites, whoever did the work there."""
 
     judge: Judge | None

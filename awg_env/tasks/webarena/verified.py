@@ -16,7 +16,6 @@ from awg_env.browser import Session, SessionOptions
 from awg_env.errors import require
 from awg_env.tasks.base import Score
 from awg_env.tasks.webarena.deployments import OFFICIAL
-from awg_env.tasks.webarena.spec import TaskStart
 from awg_env.tasks.webarena.task import WebArenaTask
 
 # The same for every task: the kind of task is part of what the agent must get right.
@@ -37,7 +36,7 @@ _evaluating = threading.Lock()
 
 
 @dataclass(eq=False)
-class VerifiedTask(WebArenaTask[TaskStart]):
+class VerifiedTask(WebArenaTask):
     """Hands the episode's own traffic and its answer to the package's evaluator."""
 
     har_dir: Path | None

@@ -138,7 +138,10 @@ def test_an_evaluation_on_a_server_is_the_same_run_as_a_local_one(miniwob, tmp_p
         command += ["--episodes", "2", "--out", str(tmp_path / name), *flags]
         assert CliRunner().invoke(build_app(), command, catch_exceptions=False).exit_code == 0
     served, local = (Run(tmp_path / name) for name in places)
-    assert served.record.compared() == local.record.compared()
+    records = [
+        run.record.model_dump(exclude={"execution", "provenance"}) for run in (served, local)
+    ]
+    assert records[0] == records[1]
     assert served.summary()["successes"] == 2
     steps = [{each.key: each.steps for each in run.episodes()} for run in (served, local)]
     assert steps[0] == steps[1]

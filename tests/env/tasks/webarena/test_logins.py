@@ -122,7 +122,7 @@ def test_a_site_that_is_down_is_a_fault_and_the_next_reset_works(make, sites):
 def test_a_url_that_is_another_site(make, sites, monkeypatch, reply):
     monkeypatch.setattr(login, "_FORM_TIMEOUT_MS", 100)
     sites["gitlab"].pages["/users/sign_in"] = reply
-    with pytest.raises(ConfigError, match="Check that WA_GITLAB is the GitLab site"):
+    with pytest.raises(ConfigError, match="Check that WA_GITLAB is the gitlab site"):
         make(task=44).reset()
 
 

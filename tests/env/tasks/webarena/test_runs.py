@@ -96,7 +96,7 @@ def test_a_run_resumes_with_its_model_and_judge_on_another_port(tmp_path):
 
     with ReasoningServer(think, "vllm") as second:
         assert evaluate(f"{served(second)} {flags}").exit_code == 0
-        with pytest.raises(ConfigError, match="extra_body was null"):
+        with pytest.raises(ConfigError, match="extra_body"):
             evaluate(f"""{served(second)} {flags} --extra-body '{{"top_p": 0.5}}'""")
     assert Run("run").summary()["episodes"] == 2
 

@@ -67,7 +67,7 @@ def test_a_lost_trace_leaves_the_episode_unscored(tmp_path):
 
 def test_every_expected_answer_passes_with_these_urls(tmp_path):
     """Only the trace can fail a right answer, and only four references are beyond the package."""
-    urls = {name: site.example_url.replace("HOST", "localhost") for name, site in OFFICIAL.items()}
+    urls = {name: url.replace("HOST", "localhost") for name, url in OFFICIAL.items()}
     request = {"url": "http://localhost/elsewhere", "method": "GET", "headers": []}
     entry = {"request": request, "response": {"status": 200, "headers": []}}
     (har := tmp_path / "network.har").write_text(json.dumps({"log": {"entries": [entry]}}))

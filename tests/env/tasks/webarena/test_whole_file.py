@@ -12,7 +12,7 @@ from awg_env.tasks.webarena.deployments import OFFICIAL
 from awg_env.tasks.webarena.scoring import url_matches
 from awg_env.tasks.webarena.spec import OR, parse_call
 
-URLS = {name: site.example_url.replace("HOST", "localhost") for name, site in OFFICIAL.items()}
+URLS = {name: url.replace("HOST", "localhost") for name, url in OFFICIAL.items()}
 
 
 @pytest.fixture(scope="module")
