@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
@@ -10,7 +11,7 @@ from playwright.async_api import Error
 from awg_env import actions
 from awg_env.browser.input import devices
 from awg_env.browser.input.fields import Typist
-from awg_env.browser.reading.capture import Capture, Target, read_tab
+from awg_env.browser.reading.capture import Capture, Ids, Target, read_tab
 from awg_env.browser.reading.frames import DocumentGone, Frame, Point
 from awg_env.browser.session.session import Session
 from awg_env.browser.session.tab import MAX_TABS, LoadError, Tab
@@ -18,14 +19,13 @@ from awg_env.errors import ActionError, EnvFault
 from awg_env.urls import origin_of, without_credentials
 
 _READ_TRIES = 8
-_DRAG_STEPS = 8
 _USE_UPLOAD = "That opens a file chooser. Write upload(element_id, file_name)."
 _NO_UPLOADS = "That opens a file chooser, which cannot be used here."
 _FILE_NAMES = "function () { return Array.from(this.files ?? [], (file) => file.name) }"
 
 
 class Controller:
-    """Lives for one episode, so that its ids are never reused within it.
+    """Lives for one episode, so that an id never names two controls within it.
 
     Args:
         session: The browser context to look at and act in.
@@ -63,6 +63,7 @@ class Controller:
             "sheets": session.sheets,
         }
         self._capture: Capture | None = None
+        self._ids: Ids = defaultdict(dict)
         self._last: actions.Action | None = None
         self._rests_on_purpose = False
         self._unchecked: Typist | None = None
@@ -94,7 +95,7 @@ class Controller:
             "onlyScrolled": isinstance(self._last, actions.ScrollPage),
             "pointer": pointer if self._rests_on_purpose else None,
         }
-        return await read_tab(tab.frame, request)
+        return await read_tab(tab.frame, request, self._ids)
 
     async def perform(self, action: actions.Action) -> None:
         """Act, and wait for the effects. An `ActionError` is the agent's mistake."""
@@ -192,7 +193,7 @@ class Controller:
                 await self._send(tab, devices.click((x, y)))
             case actions.Drag(name, dx, dy):
                 x, y = await self._locate(name, "locate", True)
-                await tab.devices.drag((x, y), (x + dx, y + dy), _DRAG_STEPS)
+                await tab.devices.drag((x, y), (x + dx, y + dy), self._session.settle)
                 await self._send(tab, [])
 
     async def _send(self, tab: Tab, events: list[devices.Event]) -> None:
@@ -233,21 +234,21 @@ class Controller:
     async def _type(self, tab: Tab, action: actions.TypeString) -> None:
         name, text = action.element_id, action.content.replace("\r\n", "\n")
         frame = self._target(name).frame
-        self.typed_secret |= await frame.call("takesSecret", name)
-        plan, place = await frame.call_in_place("beginTyping", name, text)
-        typist = Typist(tab.devices, frame, name, text, time.monotonic() + self._typing_seconds)
+        deadline = time.monotonic() + self._typing_seconds
+        typist = Typist(tab.devices, self._session.settle, frame, name, text, deadline)
         try:
-            keys = await typist.enter(plan, place)
+            if not await typist.enter(action.press_enter):
+                return  # The text has led to another page, which must not get the Enter.
+        except ActionError:
+            typist.masked |= bool(await _unless_navigated(frame, "takesSecret", name))
+            raise
         finally:
             self.typed_secret |= typist.masked
         if action.press_enter:
-            # Enter may send the text and empty the field.
-            await tab.devices.send(keys)
-            await self._read_back(typist)
-            keys = devices.press("Enter")
+            await self._read_back(typist)  # Enter may send the text and empty the field.
         else:
             self._unchecked = typist
-        await self._send(tab, keys)
+        await self._send(tab, devices.press("Enter") if action.press_enter else [])
 
     async def _read_back(self, typist: Typist) -> None:
         """Typing may have led to another page, or closed the tab. Then there is nothing to say."""
@@ -279,6 +280,8 @@ class Controller:
         for index in plan.get("toggle", ()):
             point = await self._locate(name, "locateOption", index)
             await self._send(tab, devices.click(point, toggling=True))
+        if plan.get("note"):
+            self._session.events.note(plan["note"])
         if "key" in plan:
             if sys.platform != "darwin":
                 await self._send(tab, devices.press(plan["key"]))

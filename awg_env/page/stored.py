@@ -136,7 +136,7 @@ def _close(
         yield from nested
         return
     node = page_node(element.tag, name, attrs, content)
-    unnamed = element.tag == "select" or not node.text
+    unnamed = element.tag in ("select", "optgroup") or not node.text
     if unnamed and (words := " ".join(_name(element, label).split())):
         node.children.insert(0, words)
     yield node
@@ -149,6 +149,9 @@ def _state(element: HtmlElement) -> dict[str, str]:
             attrs[flag] = ""
     if element.get("role") in OPERABLE_ROLES:
         attrs["role"] = element.get("role", "")
+    for span in ("colspan", "rowspan"):
+        if re.fullmatch("[2-9]|[1-9][0-9]+", element.get(span, "")):
+            attrs[span] = element.get(span, "")
     if element.tag == "input":
         kind, value = element.get("type", "text").lower(), element.get("value", "")
         if kind != "text":
@@ -165,5 +168,5 @@ def _name(element: HtmlElement, label: HtmlElement | None) -> str:
         return str(label.text_content())
     if element.tag == "input" and element.get("type", "").lower() in _BUTTON_TYPES:
         return str(element.get("value", ""))
-    sources = ("aria-label", "aria_label", "alt", "placeholder", "title")
+    sources = ("label", "aria-label", "aria_label", "alt", "placeholder", "title")
     return next(filter(None, map(element.get, sources)), "")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from string import ascii_uppercase
 
-PAGE_RULES = 2
+PAGE_RULES = 3
 """Numbers the rules by which a page is read and operated. Stored actions name elements by id, so
 runs and snapshots record it, and it goes up with any change to what an observation shows."""
 
@@ -19,7 +19,7 @@ ATTRIBUTES = (
     *("kind", "type", "role", "value", "placeholder", "label", "min", "max"),
     *("checked", "selected", "pressed", "expanded", "collapsed", "current", "multiple"),
     *("disabled", "readonly", "required", "invalid", "editable", "draggable", "focused"),
-    *("busy", "unread", "sort", "error", "href"),
+    *("busy", "unread", "sort", "error", "href", "colspan", "rowspan"),
     *("icon", "name", "color", "sides", "size", "at", "scroll", "scroll_x", "ocr"),
 )
 

@@ -106,8 +106,10 @@ tiptap:
   - {goal: Write three lines, widget: editor, steps: [[type_string, Draft, "One\nTwo\nThree"]], state: "One\nTwo\nThree"}
   - {goal: Empty the editor, widget: editor, steps: [[type_string, Draft, ""]], state: ""}
 sortable:
-  - {goal: Move the first row down, widget: reorder, actions: extended, steps: [[drag, Wash, 0, 50]], state: [Dry, Wash, Fold]}
-  - {goal: Select the last row, widget: choose, steps: [[click, Fold]], state: [Fold]}
+  - {goal: Move the first row down, widget: reorder, actions: extended, steps: [[drag, Wash, 0, 50]], state: [Dry, Wash, Fold, Iron, Store]}
+  - {goal: Move a row by two in an animated list, widget: animated, actions: extended, steps: [[drag, Wash, 0, 80]], state: [Dry, Fold, Wash, Iron, Store]}
+  - {goal: Move a row up without drag and drop, widget: fallback, actions: extended, steps: [[drag, Store, 0, -120]], state: [Wash, Store, Dry, Fold, Iron]}
+  - {goal: Select a row, widget: choose, steps: [[click, Fold]], state: [Fold]}
 nouislider:
   - {goal: Set a value, widget: steps, steps: [[type_string, /role=slider/, "125"]], state: [125]}
   - {goal: Set the upper end of a wide range, widget: wide, steps: [[type_string, /value="9000/, "6543"]], state: [1000, 6543]}
@@ -131,3 +133,18 @@ imask:
 tagify:
   - {goal: Add a tag, widget: tags, steps: [[type_string, /editable/, green, true]], state: [red, blue, green]}
   - {goal: Remove the first tag, widget: tags, steps: [[click, remove tag]], state: [blue]}
+xterm:
+  - {goal: Run a command, widget: shell, steps: [[type_string, /editable/, "git status -s", true]], state: "git status -s\r"}
+  - {goal: Replace what is not yet sent, widget: shell, steps: [[type_string, /editable/, ls], [type_string, /editable/, "echo Zoë 北", true]], state: "ls\x7f\x7fecho Zoë 北\r"}
+ionic:
+  - {goal: Choose Cairo, widget: select, steps: [[click, City], [click, Cairo], [click, OK]], state: Cairo}
+  - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: "checked[^>]*Alerts", state: true}
+  - {goal: Replace a name, widget: input, steps: [[type_string, Name, Bo]], state: Bo}
+tailwind:
+  - {goal: Press a button that a row shows on hover, widget: group, steps: [[hover, Draft two], [click, Bin]], state: two}
+  - {goal: Follow a link that its neighbour shows, widget: peer, steps: [[hover, Account], [click, Log out]], state: out}
+carbon:
+  - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: "role=switch[^>]*checked", state: true}
+  - {goal: Choose Cairo, widget: dropdown, steps: [[click, Choose a city], [click, Cairo]], state: Cairo}
+carbon-web:
+  - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: "role=switch[^>]*checked", state: true}

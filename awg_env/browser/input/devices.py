@@ -7,6 +7,7 @@ order, so a click costs one round trip and not three.
 import asyncio
 import re
 import sys
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from playwright.async_api import CDPSession, Page
@@ -15,11 +16,17 @@ from awg_env.browser.reading.frames import Point
 from awg_env.errors import ActionError
 
 Event = tuple[str, dict[str, Any]]
+Rest = Callable[[], Awaitable[None]]
+"""Waits until the page has done what the input so far set going."""
 
 _SHORTCUT_MODIFIER = 4 if sys.platform == "darwin" else 2
 _SHIFT = 8
-_MAX_KEYSTROKES = 200
+MAX_KEYSTROKES = 200
 """Of a longer text, all but the end is inserted at once, as a paste would be."""
+_DRAG_STEPS = 8
+_DRAG_RESTS = 2
+_DRAG_REST_SECONDS = 0.06
+"""A browser tells a page every 50 ms where a drag rests, and libraries look as often."""
 _INSERTION = re.compile(r"(?:\n?[^\n]{1,2000}|\n){1,50}")
 """Chromium takes quadratic time over the line breaks of one insertion."""
 
@@ -33,7 +40,7 @@ _KEYS = {alias.lower(): name for name in _KEY_NAMES for alias in (name, name.rem
 _KEYS |= {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
 
 # Legacy key codes, which many pages still read: each row is one key of a US keyboard.
-_NAMED_KEYS = {"Enter": 13, "Backspace": 8, "Shift": 16, "End": 35}
+_NAMED_KEYS = {"Enter": 13, "Backspace": 8, "Tab": 9, "Shift": 16, "End": 35}
 _NAMED_KEYS |= {name: code for code, name in enumerate(_ARROWS, 37)}
 _SYMBOL_KEYS = {
     " ": ("Space", 32),
@@ -102,11 +109,14 @@ def _insertions(text: str) -> list[Event]:
     return [("Input.insertText", {"text": piece}) for piece in _INSERTION.findall(text)]
 
 
+def to_end() -> list[Event]:
+    key = {"key": "End", "code": "End", "windowsVirtualKeyCode": _NAMED_KEYS["End"]}
+    return _stroke(key | {"modifiers": _SHORTCUT_MODIFIER}, commands=["moveToEndOfDocument"])
+
+
 def paste(text: str) -> list[Event]:
     """Insert a text at the end of a field. In rich text, each piece misplaces the caret."""
-    key = {"key": "End", "code": "End", "windowsVirtualKeyCode": _NAMED_KEYS["End"]}
-    to_end = _stroke(key | {"modifiers": _SHORTCUT_MODIFIER}, commands=["moveToEndOfDocument"])
-    return [event for piece in _insertions(text) for event in (piece, *to_end)]
+    return [event for piece in _insertions(text) for event in (piece, *to_end())]
 
 
 def is_bulky(event: Event) -> bool:
@@ -115,13 +125,20 @@ def is_bulky(event: Event) -> bool:
 
 
 def keystrokes(text: str) -> list[Event]:
-    events = _insertions(text[:-_MAX_KEYSTROKES])
-    for character in text[-_MAX_KEYSTROKES:]:
-        if character.isprintable():
-            events += _stroke({"key": character, **_LAYOUT.get(character, {})}, text=character)
-        else:
-            # As keys, a line break could send a form and a tab would leave the field.
-            events.append(("Input.insertText", {"text": character}))
+    """For a field. As keys, a line break could send its form and a tab would leave it."""
+    events = _insertions(text[:-MAX_KEYSTROKES])
+    for character in text[-MAX_KEYSTROKES:]:
+        events += keys(character) if character.isprintable() else _insertions(character)
+    return events
+
+
+def keys(text: str) -> list[Event]:
+    """A key for each character, for what hears nothing else."""
+    events = []
+    for character in text:
+        name = {"\n": "Enter", "\t": "Tab"}.get(character)
+        key = {"key": character, **_LAYOUT.get(character, {})}
+        events += press(name) if name else _stroke(key, text=character)
     return events
 
 
@@ -150,10 +167,20 @@ class Devices:
             raise ActionError(f"There is no key {key[:40]!r}. Write 'Enter' or 'Control+a'.")
         await self._page.keyboard.press("+".join([*modifiers, last]))
 
-    async def drag(self, start: Point, end: Point, steps: int) -> None:
+    async def drag(self, start: Point, end: Point, rest: Rest) -> None:
+        """A list ignores the pointer while its rows slide, so each move waits for the page."""
         # Playwright's mouse also carries HTML drag and drop, which bare events do not.
-        await self._page.mouse.move(*start)
-        await self._page.mouse.down()
-        await self._page.mouse.move(*end, steps=steps)
-        await self._page.mouse.up()
-        self.pointer = end
+        mouse = self._page.mouse
+        await mouse.move(*start)
+        await mouse.down()
+        try:
+            for step in range(1, _DRAG_STEPS + _DRAG_RESTS + 1):
+                await rest()
+                part = min(step / _DRAG_STEPS, 1)
+                await mouse.move(*(a + (b - a) * part for a, b in zip(start, end, strict=True)))
+                if part == 1:
+                    await asyncio.sleep(_DRAG_REST_SECONDS)
+            await rest()
+        finally:
+            self.pointer = end
+            await mouse.up()

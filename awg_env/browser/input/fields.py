@@ -5,22 +5,22 @@ from dataclasses import dataclass
 from typing import Any
 
 from awg_env.browser.input import devices
-from awg_env.browser.reading.frames import Frame, Placement
+from awg_env.browser.reading.frames import DocumentGone, Frame, Placement
 from awg_env.errors import ActionError
 
 _EVENTS_IN_A_BATCH = 50
 _MAX_QUOTED_CHARS = 300
 _MAX_ARROW_PRESSES = 120
-_DRAG_STEPS = 4
 _MAX_DRAGS = 3
 
 
 @dataclass
 class Typist:
-    """One `type_string` on one element.
+    """One `type_string` on one element: it types, reads back, and tries harder if it must.
 
     Args:
         device: The tab's mouse and keyboard.
+        rest: Waits for the page.
         frame: The element's frame.
         name: The element's id.
         text: What the element is to hold.
@@ -28,50 +28,118 @@ class Typist:
     """
 
     device: devices.Devices
+    rest: devices.Rest
     frame: Frame
     name: str
     text: str
     deadline: float
     masked: bool = False
     """Whether the field that got the text hides it."""
-    _drawn: bool = False
+    _kind: str = "field"
+    """What has the keys: see typing.js."""
     _goal: float | None = None
 
-    async def enter(self, plan: dict[str, float] | None, place: Placement) -> list[devices.Event]:
-        """Carry out what `beginTyping` planned. Returns the last keys, which are still to send."""
-        if plan is None:
-            return []
-        if "slideTo" in plan:
+    async def enter(self, submit: bool) -> bool:
+        """With `submit`, the focus is then held for an Enter. False if the page has gone."""
+        plan, place = await self.frame.call_in_place("beginTyping", self.name, self.text)
+        if plan and "slideTo" in plan:
             self._goal = plan["slideTo"]
-            await self._slide(self._goal, place)
-            return []
-        await self.device.send(devices.click(place.point(**plan)))
-        field = await self.frame.call("focusForTyping", self.name)
-        self._drawn, self.masked = field["drawn"], field["masked"]
-        if not field["multiline"]:
+            await self._slide(plan["slideTo"], place)
+        elif plan:
+            await self.device.send(devices.click(place.point(**plan["point"])))
+            if not plan["isField"]:
+                await self.rest()  # The click may open one.
+            receiver = await self._focus()
+            try:
+                await self._replace(receiver)
+                await self.frame.call("endTyping", self.text, submit)
+            except DocumentGone:
+                return False
+        return True
+
+    async def _focus(self) -> Any:
+        receiver = await self.frame.call("takeFocus")
+        self._kind, self.masked = receiver["kind"], receiver["masked"]
+        if not receiver["multiline"]:
             self.text = " ".join(self.text.splitlines())
-        if not (field["multiline"] and self.text):
-            return await self._by_keys(field["empty"])
-        # Editors answer single keys by closing brackets and indenting, but leave a paste alone.
-        if not self._drawn and "\n" not in self.text:
-            await self.device.send(await self._by_keys(empty=False))
-            if not (await self.mismatch() and await self.frame.call("keepsFocus")):
-                return []
-        return await self._by_paste()
+        return receiver
 
-    async def _by_keys(self, empty: bool) -> list[devices.Event]:
-        keys = [] if empty else devices.select_all()
-        keys += devices.keystrokes(self.text) if self.text or empty else devices.press("Backspace")
-        return await self._all_but_the_last(keys)
+    async def _replace(self, receiver: Any, may_restart: bool = True) -> None:
+        old = receiver["old"]
+        if self._kind == "keys":
+            erasing = receiver["unsent"] or bool(old.strip() and not self.text)
+            await self._send(devices.press("Backspace") * erasing + devices.keys(self.text[:1]))
+            await self.rest()  # A cell opens its field at the first key.
+            receiver = await self._focus()
+        if self._kind == "keys":
+            await self._send(devices.keys(self.text[1:]))
+            await self.rest()
+        else:
+            await self._send([] if receiver["isEmpty"] else devices.select_all())
+            await self._write(self.text, receiver["isEmpty"])
+        if self._kind == "editor":
+            return
+        held = await self._read()
+        if (
+            held["interrupted"]
+            and may_restart
+            and not self._is_right(held)
+            and not held["isSpread"]
+        ):
+            await self._replace(await self._focus(), may_restart=False)
+            return
+        for remedy in (self._erase_by_keys, self._overwrite):
+            if self._keeps(old, held):
+                await remedy(old, held["text"])
+                held = await self._read()
+        if receiver["multiline"] and self.text and not self._is_right(held) and not held["lost"]:
+            await self._send(devices.select_all())
+            await self._paste(self.text)
+        elif held["lost"] and (held["text"] is None or not self._is_right(held)):
+            raise ActionError(
+                f"The page took the focus from element {self.name}, so not all was typed."
+            )
 
-    async def _by_paste(self) -> list[devices.Event]:
-        await self.device.send(devices.select_all())
-        taken = await self.frame.call("offerPaste", self.text)
-        # Counters of characters often wait for a key to go up.
-        keys = devices.press("Shift") if taken else devices.paste(self.text)
-        return await self._all_but_the_last(keys)
+    async def _write(self, text: str, is_empty: bool) -> None:
+        """Editors answer single keys by closing brackets and indenting, but leave a paste alone."""
+        if not text:
+            await self._send([] if is_empty else devices.press("Backspace"))
+        elif self._kind == "keys":
+            await self._send(devices.keys(text))
+        elif self._kind == "editor" or "\n" in text:
+            await self._paste(text)
+        else:
+            await self._send(devices.keystrokes(text))
 
-    async def _all_but_the_last(self, events: list[devices.Event]) -> list[devices.Event]:
+    async def _paste(self, text: str) -> None:
+        if await self.frame.call("offerPaste", text):
+            # Counters of characters often wait for a key to go up.
+            return await self._send(devices.press("Shift"))
+        # An editor may have taken the text without saying so.
+        again = devices.select_all() if self._kind == "editor" else []
+        return await self._send(again + devices.paste(text))
+
+    def _keeps(self, old: str, held: Any) -> bool:
+        """Whether the page has kept some of the old text, and not just reworded the new."""
+        if not old.strip() or self._is_right(held) or held["isSpread"]:
+            return False
+        before, now, wanted = (_letters(text) for text in (old, held["text"], self.text))
+        return now != wanted and (before in now or len(now) > len(wanted))
+
+    async def _erase_by_keys(self, old: str, held: str) -> None:
+        if len(held) <= devices.MAX_KEYSTROKES:
+            to_end = devices.to_end() if self._kind == "field" else []
+            await self._send(to_end + devices.press("Backspace") * len(held))
+            if (await self._read())["text"] != held:
+                await self._write(self.text, is_empty=True)
+
+    async def _overwrite(self, old: str, held: str) -> None:
+        """What has answered to no key would not take a person's text either."""
+        if self._kind == "field" and held != old:
+            await self.frame.call("overwrite", self.text[:1])
+            await self._write(self.text[1:], is_empty=True)
+
+    async def _send(self, events: list[devices.Event]) -> None:
         """Send in batches, so that a text which takes too long costs a step and not the episode."""
         batch: list[devices.Event] = []
         for event in events:
@@ -82,7 +150,7 @@ class Typist:
                 if time.monotonic() > self.deadline:
                     raise ActionError("Typing took too long, and was stopped. Type a shorter text.")
             batch.append(event)
-        return batch
+        await self.device.send(batch)
 
     async def _slide(self, goal: float, place: Placement) -> None:
         """Arrow keys are exact. A drag serves where they do nothing, or would take too long."""
@@ -93,7 +161,7 @@ class Typist:
                 return
             thumb, (across, down), units = slider["thumb"], slider["unit"], (goal - start) * scale
             end = place.point(thumb["x"] + across * units, thumb["y"] + down * units)
-            await self.device.drag(place.point(**thumb), end, _DRAG_STEPS)
+            await self.device.drag(place.point(**thumb), end, self.rest)
             moved = (await self.frame.call("readSlider", self.name))["value"] - start
             slider = await self._nudge(goal)
             if not moved:
@@ -113,32 +181,43 @@ class Typist:
         presses = round((goal - after["value"]) / step) if step else 0
         if not 0 < abs(presses) <= _MAX_ARROW_PRESSES:
             return after
-        keystrokes = devices.press(onward if presses > 0 else back) * abs(presses)
-        await self.device.send(await self._all_but_the_last(keystrokes))
+        await self._send(devices.press(onward if presses > 0 else back) * abs(presses))
         return await self.frame.call("readSlider", self.name)
+
+    async def _read(self) -> Any:
+        if self._kind == "editor":
+            await self.device.send(devices.select_all())
+        held = await self.frame.call("readBack")
+        if self._kind == "editor":
+            await self.device.send(devices.press("ArrowRight"))
+        self.masked |= held["masked"]
+        return held
+
+    def _is_right(self, held: Any) -> bool:
+        """Also if that cannot be told."""
+        if held["text"] is None or held["text"].replace("\r\n", "\n") == self.text:
+            return True
+        return not held["exact"] and _lines(held["text"]) == _lines(self.text)
 
     async def mismatch(self) -> str:
         """A note on what the element holds, if that is not what was asked for."""
         if self._goal is not None:
             value = (await self.frame.call("readSlider", self.name))["value"]
             return "" if value in (self._goal, None) else f"The slider is at {value:g}."
-        if self._drawn:
-            await self.device.send(devices.select_all())
-        held = await self.frame.call("readBack")
-        if self._drawn:
-            await self.device.send(devices.press("ArrowRight"))
-        if held is None:
+        if self._is_right(held := await self._read()):
             return ""
-        text = held["text"].replace("\r\n", "\n")
-        if text == self.text or (not held["exact"] and _lines(text) == _lines(self.text)):
-            return ""
+        text = held["text"]
         if not text.strip():
             return "The field is now empty."
-        if held.get("masked"):
+        if self.masked:
             return f"The field now holds {len(text)} characters, which are not those typed."
         if len(text) > _MAX_QUOTED_CHARS:
             return f'The field now holds {len(text)} characters: "{text[:_MAX_QUOTED_CHARS]}…"'
         return f'The field now holds "{text if held["exact"] else text.strip()}".'
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text)).lower()
 
 
 def _lines(text: str) -> list[list[str]]:

@@ -71,7 +71,7 @@
       type: "press",
       field: Boolean(takesText(target)),
       list: hasOwnList(target),
-      option: target.localName === "option" ? target.label : null,
+      option: target.localName === "option" ? awgApi.nameOfOption(target) : null,
       url: inNewTab ? pathOf(event).find((node) => node.localName === "a")?.href : null,
       over: passedOver,
     });
@@ -139,7 +139,7 @@
   on("input", (event, target) => {
     const ids = idsOf(pathOf(event));
     if (hasOwnList(target)) {
-      hold({ type: "choice", ids, option: target.selectedOptions[0]?.label ?? "" });
+      hold({ type: "choice", ids, option: target.selectedOptions[0] ? awgApi.nameOfOption(target.selectedOptions[0]) : "" });
     } else if (takesText(target)) {
       // A password never leaves the page.
       const secret = target.type === "password" || /password|one-time|cc-/.test(target.autocomplete);

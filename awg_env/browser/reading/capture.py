@@ -2,6 +2,7 @@
 
 import colorsys
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,8 @@ from awg_env.page.tree import MAX_DEPTH, Node, page_node
 MAX_FRAMES = 30
 
 Json = dict[str, Any]
+Ids = defaultdict[str, dict[str, str]]
+"""For each frame of an episode, the id that each control's signature had last: see ids.js."""
 
 _COLOURS = {
     (0, 255, 0): "lime",
@@ -54,6 +57,7 @@ class Capture:
     title: str
     url: str
     report: Any
+    ids: Ids
     next_number: int = 0
     tree: Node = field(default_factory=Node)
     targets: dict[str, Target] = field(default_factory=dict)
@@ -65,26 +69,33 @@ class Capture:
     """Any of "cut", "login" and "captcha"."""
     pdfs: dict[str, Frame] = field(default_factory=dict)
     """The address of each PDF in view, and its frame."""
-    sheets: dict[str, list[str]] = field(default_factory=dict)
-    """The hover selectors of the style sheets that the request did not know."""
+    sheets: dict[str, list[Any]] = field(default_factory=dict)
+    """What sheets.js found in the style sheets that the request did not know."""
     frames: int = 0
 
 
-async def read_tab(frame: Frame, request: Json) -> Capture:
-    """`frame` is the tab's own, and `request` is for `observe` in api.js."""
+async def read_tab(frame: Frame, request: Json, ids: Ids) -> Capture:
+    """Read a tab's own frame, and those inside it. `request` is for `observe` in api.js."""
     request = request | {"depth": 0}
-    data = await _observe(frame, request, None)
-    capture = Capture(frame, data["title"], data["url"], data.get("report"))
+    data = await _observe(frame, request, None, ids)
+    capture = Capture(frame, data["title"], data["url"], data.get("report"), ids)
     capture.tree = await _read_frame(capture, frame, data, Placement(), request)
     return capture
 
 
-async def _observe(frame: Frame, request: Json, view: View | None) -> Any:
-    await frame.open_closed_roots()
-    if data := await frame.call("observe", request | {"mayDefer": True}, view=view):
-        return data
-    await frame.open_closed_roots(again=True)
-    return await frame.call("observe", request, view=view)
+async def _observe(frame: Frame, request: Json, view: View | None, ids: Ids) -> Any:
+    if not frame.is_searched:  # A new document knows no ids yet.
+        request = request | {"signatures": ids[frame.frame_id]}
+        await frame.open_closed_roots()
+    data = await frame.call("observe", request | {"mayDefer": True}, view=view)
+    if needs := data.get("needs"):
+        if needs.get("roots"):
+            await frame.open_closed_roots()
+        for address in needs["sheets"]:
+            await frame.hand_over_sheet(address)
+        data = await frame.call("observe", request, view=view)
+    ids[frame.frame_id] |= data["signatures"]
+    return data
 
 
 async def _read_frame(
@@ -141,7 +152,7 @@ async def _read_child(
     for _ in range(2):
         try:
             frame = await parent.child(inner["key"])
-            data = await _observe(frame, request, view)
+            data = await _observe(frame, request, view, capture.ids)
         except DocumentGone:
             parent.children.pop(inner["key"], None)
         else:

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -20,7 +21,8 @@ View = dict[str, Any]
 
 _ISOLATED = (
     *("dom", "layers", "operable", "describe", "states", "text", "scroll", "standins", "outside"),
-    *("reveal", "walk", "snapshot", "act", "typing", "settle", "api"),
+    *("reveal", "sheets", "tables", "walk", "ids", "snapshot", "act", "selects", "typing"),
+    *("settle", "api"),
 )
 _GONE = ("context", "navigated", "No frame", "Promise was collected", "Could not find")
 
@@ -73,7 +75,8 @@ class Frame:
         self.children: dict[int, Frame] = {}
         self._context: int | None = None
         self._name = ""
-        self._searched = False
+        self.is_searched = False
+        """Whether `open_closed_roots` has seen the whole of the present document."""
 
     async def call(self, method: str, *args: object, view: View | None = None) -> Any:
         """Call a method of api.js. Its refusals are the agent's mistakes."""
@@ -104,17 +107,15 @@ class Frame:
             self.children[key] = Frame(self._cdp, node["frameId"], (self, key))
         return self.children[key]
 
-    async def open_closed_roots(self, again: bool = False) -> None:
-        """Hand our scripts the closed shadow roots that markup made, once for each document."""
-        if self._searched and not again:
-            return
+    async def open_closed_roots(self) -> None:
+        """Hand our scripts the closed shadow roots that markup made."""
         handle = await self._use_api("parsedDocument()")
         if "objectId" not in handle:
             return
         document = {"objectId": handle["objectId"]}
         # The markup is far cheaper to fetch than the tree, and few pages have such a root.
         markup = await self._send("DOM.getOuterHTML", document | {"includeShadowDOM": True})
-        self._searched = True
+        self.is_searched = True
         if 'shadowrootmode="closed"' not in markup["outerHTML"]:
             return
         whole = document | {"depth": -1, "pierce": True}
@@ -132,13 +133,21 @@ class Frame:
         call = {"objectId": handle["objectId"], "functionDeclaration": function}
         await self._send("Runtime.callFunctionOn", call)
 
+    async def hand_over_sheet(self, address: str) -> None:
+        """A page may not read a style sheet from another origin, but the browser has its text."""
+        text = ""
+        with suppress(Error):  # It did not load.
+            sheet = {"frameId": self.frame_id, "url": address}
+            text = (await self._cdp.send("Page.getResourceContent", sheet))["content"]
+        await self.call("learnSheet", address, text)
+
     def family(self) -> "list[Frame]":
         """This frame, and the frames inside it that are in view."""
         return [self, *(frame for child in self.children.values() for frame in child.family())]
 
     def forget_document(self) -> None:
         self._context = None
-        self._searched = False
+        self.is_searched = False
         self.children = {}
 
     async def _use_api(self, member: str) -> dict[str, Any]:

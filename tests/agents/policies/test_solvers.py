@@ -71,7 +71,7 @@ def scrolling(direction):
         ("search-engine", {0: clicking(1), 3: typing("other")}),
         ("email-inbox", {0: clicking(1)}),
         ("email-inbox-forward-nl", {0: clicking(0), 4: typing("spoiled", "textarea")}),
-        ("social-media", {0: clicking(3)}),
+        ("social-media", {0: clicking(4)}),
         ("social-media-all", {0: clicking(2), 3: clicking(4)}),
         ("social-media-some", {3: scrolling("up")}),
         ("book-flight", {2: typing("Boston"), 13: scrolling("up")}),
@@ -121,7 +121,7 @@ def test_says_what_it_cannot_play():
     assert policy.scripted
     with pytest.raises(ConfigError, match="drag-box has no solver"):
         policy.for_episode("drag-box", 0)
-    with pytest.raises(ConfigError, match="only MiniWoB"):
+    with pytest.raises(ConfigError, match="must be told the task"):
         policy(observed("Buy a lamp.", "< >") | {"url": "https://shop.test/"})
     with pytest.raises(ConfigError, match="no argument"):
         load_policy("solver:fast")

@@ -3,6 +3,7 @@
 from support.pages import tour
 
 from awg_env.actions import TypeString
+from awg_env.page import parse
 
 CODE = "if (a) {\n  b(\n}"
 # Closes a bracket that is typed, and leaves a paste alone.
@@ -124,3 +125,123 @@ def test_typing_that_would_outlast_the_step_is_the_agents_error(visit):
     page = visit(f"<input aria-label=Slow onkeydown='{slow}'>", step_timeout=9)
     assert "Type a shorter text" in page.step(f"type_string('A', '{'x' * 200}')")
     assert not page.truncated
+
+
+FIELDS = """<input id=a aria-label=First value=Ann><input id=b aria-label=Town value=Oslo>
+    <button id=c onclick="did('pressed')">Buy</button><iframe id=f srcdoc=<input>></iframe><script>let once = 1;"""
+THIEVES = {
+    "at the click": "b.onclick = () => a.focus()",
+    "just after": "b.onfocus = () => once-- > 0 && setTimeout(() => a.focus())",
+    "at each letter": "b.oninput = () => a.focus()",
+    "as a key goes down": "b.onkeydown = (e) => { if (e.key == 'e' && once-- > 0) a.focus() }",
+    "a button": "b.oninput = () => c.focus()",
+    "a frame": "b.oninput = () => once-- > 0 && f.contentDocument.body.firstChild.focus()",
+    "a new field": """b.oninput = () => once-- > 0 && document.body.appendChild(
+        Object.assign(document.createElement('input'), {placeholder: 'Email'})).focus()""",
+    "drawn again": "oninput = () => b.replaceWith(b.cloneNode())",
+}
+
+
+def values(page):
+    return [node.attrs["value"] for node in parse(page.html).walk() if "value" in node.attrs]
+
+
+def test_text_stays_in_its_field_when_the_page_moves_the_focus(visit):
+    pages = {name: f"{FIELDS}{script}</script>" for name, script in THIEVES.items()}
+    for name, page in tour(visit, pages):
+        page.type("Town", "New Ross", enter=True)
+        assert values(page) == ["Ann", "New Ross"] and page.effect != "pressed", name
+        assert "#Note" not in last_line(page), name
+
+
+def test_a_focus_that_cannot_be_kept_is_an_error_and_no_other_field_gets_text(visit):
+    pages = {
+        "never": FIELDS + "b.onfocus = () => a.focus()</script>",
+        "midway": FIELDS + "b.oninput = () => { b.disabled = true; a.focus() }</script>",
+        "a dialog": FIELDS + "b.onclick = () => d.showModal()</script>"
+        "<dialog id=d><input placeholder=Email></dialog>",
+    }
+    for name, page in tour(visit, pages):
+        assert "focus" in page.step(TypeString(page.node("Town").id, "Cork", True)), name
+        assert values(page)[0] == "Ann" and len(values(page)) == 2, name
+
+
+def test_an_overlay_that_stands_in_for_a_field_gets_the_text(visit):
+    page = visit("""<input placeholder=Search onclick=d.showModal()>
+        <dialog id=d><input placeholder="Search the docs" oninput=did(value)></dialog>""")
+    page.type("Search", "lamp")
+    assert page.effect == "lamp" and "#Note" not in last_line(page)
+
+
+NO_SELECT_ALL = "t.addEventListener('keydown', (e) => e.ctrlKey && e.preventDefault());"
+CARET_TO_END = "t.addEventListener('keydown', () => t.setSelectionRange(99, 99));"
+FIGHTS = {
+    "no select-all": NO_SELECT_ALL,
+    "caret to the end": CARET_TO_END,
+    "caret to the start": "t.onkeyup = (e) => e.ctrlKey && t.setSelectionRange(0, 0)",
+    "never empty": CARET_TO_END + "t.oninput = () => t.value ||= 'Oslo'",
+    "full": CARET_TO_END + "t.maxLength = 4",
+    "a model of its own": """t.onkeydown = (e) => { e.preventDefault();
+        t.value = e.key == 'Backspace' ? t.value.slice(0, -1) : t.value + (e.key.length > 1 || e.ctrlKey ? '' : e.key) }""",
+}
+
+
+def test_the_old_text_is_replaced_where_the_page_fights_that(visit):
+    field = "<input id=t aria-label=Town value=Oslo><script>{}</script>"
+    pages = {name: field.format(script) for name, script in FIGHTS.items()}
+    pages["rich text"] = (
+        f"<p id=t contenteditable aria-label=Town>Oslo<script>{NO_SELECT_ALL}</script>"
+    )
+    pages["over a copy"] = EDITOR.replace("old", "Oslo").format(
+        "<textarea style=position:absolute;opacity:0 oninput='view.innerText = value'>Oslo</textarea>"
+    )
+    for name, page in tour(visit, pages):
+        page.do(TypeString(next(iter(page.info["elements"])), "Cork", False))
+        assert "Cork" in page.html and "Oslo" not in page.html, name
+        assert "#Note" not in last_line(page), name
+
+
+def test_a_field_that_refuses_every_key_keeps_its_text(visit):
+    page = visit("<input aria-label=Count value=3 onkeydown='return false'>")
+    page.type("Count", "7")
+    assert last_line(page).endswith('#Note: The field now holds "3".')
+
+
+TERMINAL = """<div style=position:relative;height:99px onmousedown='t.focus(); return false'>
+    <textarea id=t style=position:absolute;opacity:0></textarea><pre id=view>$ </pre></div><script>
+    got = []; put = (data) => { got.push(data); did(got.join(''));
+      view.textContent = data == '~' ? view.textContent.slice(0, -1) : view.textContent + data };
+    t.onpaste = (e) => put(e.clipboardData.getData('text/plain'));
+    t.onkeydown = (e) => { put({Enter: '|', Backspace: '~'}[e.key] ?? (e.ctrlKey ? '^' : e.key)); return false }
+    </script>"""
+
+
+def test_a_terminal_gets_each_key_once_and_no_other(visit):
+    page = visit(TERMINAL)
+    page.type("$", "cd\nls", enter=True)
+    page.type("$", "pw")
+    page.type("$", "who", enter=True)
+    assert page.effect == "cd|ls|pw~~who|" and "#Note" not in page.obs["history"]
+
+
+GRID = "<table id=g role=grid><tr><td tabindex=0>17<td id=t tabindex=-1>23</table><script>"
+CELLS = {
+    "its own keys": """let text = ''; t.onkeydown = (e) =>
+        e.key == 'Enter' ? did(text) : t.textContent = text += e.key""",
+    "appends": """g.onkeydown = ({key}) => key == 'Enter' ? did(t.innerText)
+        : t.innerText = key == 'Backspace' ? t.innerText.slice(0, -1) : t.innerText + key""",
+    "opens a field late": """document.onkeydown = ({key, target}) => {
+        if (key == 'Enter') did(target.value);
+        else if (target == t) setTimeout(() => { t.innerHTML = `<input value=${key}>`; t.firstChild.focus() }, 50) }""",
+}
+
+
+def test_a_cell_that_takes_keys_can_be_typed_into(visit):
+    for name, page in tour(visit, {name: f"{GRID}{js}</script>" for name, js in CELLS.items()}):
+        page.type("23", "456", enter=True)
+        assert page.effect == "456" and "#Note" not in last_line(page), name
+
+
+def test_letters_are_not_sent_to_a_pages_shortcuts(visit):
+    page = visit("<p onclick=0>Draft<script>onkeydown = () => did('deleted')</script>")
+    assert "not a text field" in page.step("type_string('A', 'd')") and page.effect == "Default"

@@ -2,6 +2,7 @@
 
 import pytest
 from support.pages import tour
+from support.web import Reply
 
 
 def delegating(html, event="click", handler="(e) => did(e.target.textContent.trim())"):
@@ -182,3 +183,74 @@ def test_a_context_menu_gets_an_id_only_where_it_can_be_opened(visit, action_set
         "<p id=t>notes.txt<script>t.oncontextmenu = () => did(1)</script>", action_set=action_set
     )
     assert bool(page.info["elements"]) == (action_set == "full")
+
+
+ROW = "<div class=row>Draft <button class=bin onclick=did(1)>Bin</button></div><div class=row>Plain</div><a href=#>Away</a>"
+HOVER_RULES = {
+    "nested": ".bin {display:none} .row { &:hover { .bin {display:inline} } }",
+    "tailwind": ".bin {opacity:0; &:is(:where(.row):hover *) { @media (hover:hover) {opacity:100%} } }",
+    "negated": ".row:not(:hover) .bin {visibility:hidden}",
+    "one of two states": ".bin {opacity:0} .row:is(:focus-within, :hover) > .bin {opacity:.9}",
+    "slides in": ".row {overflow:hidden} .bin {translate:0 99px} .row:hover .bin {translate:0}",
+    "scoped": ".bin {display:none} @scope (.row) { :scope:hover .bin {display:inline} }",
+}
+
+
+def test_whatever_a_style_sheet_shows_on_hover_can_be_reached(visit, serve):
+    rules = HOVER_RULES["tailwind"]
+    elsewhere = serve({"/a.css": Reply(rules, headers={"Content-Type": "text/css"})})
+    pages = {name: f"<style>{rules}</style>{ROW}" for name, rules in HOVER_RULES.items()} | {
+        "another origin": f"<link rel=stylesheet href={elsewhere}/a.css>{ROW}",
+        "adopted": f"""<p id=t></p><script>s = new CSSStyleSheet(); s.replaceSync(`{rules}`);
+            Object.assign(t.attachShadow({{mode: 'open'}}), {{innerHTML: `{ROW}`, adoptedStyleSheets: [s]}})</script>""",
+    }
+    for name, page in tour(visit, pages):
+        assert "Bin" not in page.html, name
+        page.hover("Draft")
+        page.click("Bin")
+        assert page.effect == "1", name
+        page.hover("Away")
+
+
+def test_reading_another_origins_style_sheet_does_not_load_the_page_again(visit, serve):
+    asked = []
+
+    def counted(body, kind):
+        headers = {"Content-Type": kind, "Cache-Control": "no-store"}
+        return lambda request: asked.append(kind) or Reply(body, headers=headers)
+
+    elsewhere = serve({"/a.css": counted(HOVER_RULES["nested"], "text/css")})
+    page = visit(counted(f"<link rel=stylesheet href={elsewhere}/a.css>{ROW}", "text/html"))
+    assert page.node("Draft") and asked.count("text/html") == 1
+
+
+def test_a_hover_rule_that_shows_nothing_gives_no_id(visit):
+    page = visit(f"""<style>.row:hover {{background:#eee}} .row:hover .bin {{scale:1.1}}
+        .none {{ &:is(:where(.row):hover *) {{opacity:1}} }}</style>{ROW}""")
+    assert [element["text"] for element in page.info["elements"].values()] == ["Bin", "Away"]
+
+
+def test_a_cursor_the_focus_or_a_key_handler_shows_what_is_operable(visit):
+    pages = {
+        "cursor on hover": "<style>b:hover {cursor:pointer}</style><b>Target</b>",
+        "zoom": "<b style=cursor:zoom-in>Target</b>",
+        "focus": "<style>i {display:none} b:focus + i {display:inline}</style><b tabindex=0>Target</b><i>Hi</i>",
+        "own keys": "<b tabindex=0 onkeydown=0>Target</b>",
+        "roving": "<p id=t><b tabindex=-1>Target</b></p><script>t.addEventListener('keyup', () => 1)</script>",
+    }
+    other = "<div role=dialog tabindex=-1 onkeydown=0>Hint</div><p tabindex=0>Prose</p>"
+    for name, page in tour(visit, {name: other + html for name, html in pages.items()}):
+        assert [each["text"] for each in page.info["elements"].values()] == ["Target"], name
+
+
+def test_a_label_stands_in_for_a_button_that_cannot_be_seen(visit):
+    button = """<button id=t role=switch aria-checked=false style='position:absolute;clip:rect(0 0 0 0)'
+        onclick="ariaChecked = true"></button>"""
+    pages = {
+        "around": f"<div onclick=0 style=cursor:pointer><label>Alerts{button}</label></div>",
+        "beside": f"{button}<label for=t>Alerts <b style=cursor:pointer>●</b></label>",
+    }
+    for name, page in tour(visit, pages):
+        assert len(page.info["elements"]) == 1, name
+        page.click("Alerts")
+        assert page.node("Alerts").attrs == {"role": "switch", "checked": ""}, name

@@ -80,7 +80,8 @@ def _compose(view: PageView, request: _Request) -> Action:
 
 
 def _spoiled(view: PageView, fields: list[Node]) -> bool:
-    typed = {done.element.id for done in view.past if isinstance(done.action, TypeString)}
+    since = takewhile(lambda done: done.element.text != "Forward", reversed(view.past))
+    typed = {done.element.id for done in since if isinstance(done.action, TypeString)}
     return any(field.id in typed for field in fields)
 
 
@@ -139,7 +140,7 @@ def one_post(view: PageView) -> Action:
     user, label = asked(view, r'user (@\S+), click on the "(.*)" button')
     authors = _authors(view)
     # With its author out of view, a menu is one that was scrolled after on purpose.
-    entries = [node for node in view.controls if node.text]
+    entries = [node for node in view.controls if node.tag == "li"]
     if entries and authors[entries[0].id] in (user, None):
         wanted = [entry for entry in entries if entry.text.startswith(label)]
         if wanted or label.lower() not in map(icon, view.controls):

@@ -4,7 +4,6 @@ const PICKER_FORMATS = {
   date: "2024-01-31", time: "13:45 or 1:45 PM", "datetime-local": "2024-01-31T13:45",
   month: "2024-01", week: "2024-W05", color: "#ff8800", range: "a number in its range",
 };
-const MAX_OPTIONS_NAMED = 20;
 
 function elementFor(id) {
   const element = liveElement(id);
@@ -50,23 +49,6 @@ function locate(id, toOperate) {
   return isInert ? { ...point, note: INERT_NOTE } : point;
 }
 
-const takesKeys = (element) =>
-  element.isContentEditable ||
-  !!element.editContext ||
-  element.localName === "textarea" ||
-  (element.localName === "input" &&
-    /^(text|search|url|tel|email|password|number)$/.test(element.type));
-
-// Comboboxes, code editors and terminals hand their keys to a field that is kept out of sight.
-function mayPassKeysOn(element) {
-  if (element.matches("a, button, input, summary, [role=button]")) return false;
-  if (/box$/.test(element.getAttribute("role"))) return true;
-  if ([...element.querySelectorAll("*")].some(takesKeys)) return true;
-  const widget = element.parentElement?.parentElement ?? element;
-  const hidden = (field) => takesKeys(field) && !idOfElement.has(field);
-  return [...widget.querySelectorAll("input, textarea, [contenteditable]")].some(hidden);
-}
-
 function toIsoDate(text) {
   const pad = (number) => String(number).padStart(2, "0");
   const numbers = /^(\d{1,4})\s*[-/.年]\s*(\d{1,2})\s*[-/.月]\s*(\d{1,4})日?$/.exec(text)?.slice(1);
@@ -108,113 +90,43 @@ function setPicker(field, text) {
   }
   field.focus({ preventScroll: true });
   field.value = text ? value : "";
-  pickedValue = field.value;
+  const set = field.value;
   announceChange(field);
+  return set;
 }
 
-// Returns the point to click before typing, a slider's goal, or null if the value has been set.
-function beginTyping(id, text) {
-  const point = pointOn(enabledElement(id), id);
-  const element = (typedField = fieldBehind(elementFor(id)));
-  if (element.readOnly) throw new Refusal(`Element ${id} is read-only. Try click('${id}').`);
-  if (element.localName === "input" && element.type in PICKER_FORMATS) {
-    setPicker(element, text.trim());
-    return null;
-  }
-  if (elementAt(point) === document.documentElement) {
-    throw new Refusal(`Element ${id} is behind an open menu. Click outside the menu first.`);
-  }
-  if (isAriaSlider(element)) return beginSliding(element, id, text);
-  if (element.localName === "select") throw new Refusal(`Write select('${id}', option).`);
-  if (!takesKeys(element) && !mayPassKeysOn(element)) {
-    throw new Refusal(`Element ${id} is not a text field. Try click('${id}').`);
-  }
-  if (element.type === "number" && text.trim() && Number.isNaN(Number(text))) {
-    throw new Refusal(`Element ${id} takes a number.`);
-  }
-  focusBeforeClick = focusedElement();
-  return point;
-}
-let focusBeforeClick = null;
+const isAriaSlider = (element) =>
+  element.getAttribute("role") === "slider" && element.localName !== "input";
 
-// The click may have moved the focus to a stand-in, as search overlays and code editors do.
-function focusForTyping(id) {
-  const element = liveElement(id) && fieldBehind(liveElement(id));
-  let field = focusedElement();
-  const moved = field !== focusBeforeClick || !element || contains(element, field);
-  if (element && takesKeys(element) && !(moved && field && takesKeys(field))) {
-    element.focus({ preventScroll: true });
-    field = focusedElement();
-  }
-  if (!field || !takesKeys(field)) throw new Refusal(`Element ${id} was clicked, but takes no text.`);
-  const multiline = field.localName !== "input";
-  const isSegment = field.getAttribute("role") === "spinbutton";
-  typedField = field;
-  // An editor's hidden textarea is empty whatever the editor holds.
-  const empty = !multiline && !field.value && !field.validity.badInput;
-  return { multiline: multiline && !isSegment, empty, drawn: isDrawnEditor(field), masked: isMasked(field) };
+function sliderRange(slider) {
+  const number = (name, absent) => Number(slider.getAttribute(`aria-value${name}`) ?? absent);
+  return { value: number("now", NaN), min: number("min", 0), max: number("max", 100) };
 }
 
-function findOption(select, wanted) {
-  const options = [...select.options].filter((option) => !option.hidden);
-  const text = squeeze(wanted);
-  return (
-    options.find((option) => squeeze(option.label) === text) ??
-    options.find((option) => squeeze(option.label).toLowerCase() === text.toLowerCase()) ??
-    options.find((option) => option.value === wanted)
-  );
+function beginSliding(slider, id, text) {
+  const { min, max } = sliderRange(slider);
+  const wanted = text.trim() ? Number(text) : NaN;
+  if (!(wanted >= min && wanted <= max))
+    throw new Refusal(`Element ${id} takes a number from ${min} to ${max}.`);
+  slider.focus({ preventScroll: true });
+  return { slideTo: wanted };
 }
 
-function chosenOptions(select, id, wanted) {
-  const single = findOption(select, wanted);
-  const listed = select.multiple && !single && wanted.includes(",");
-  const chosen = listed
-    ? wanted.split(",").filter(squeeze).map((part) => findOption(select, part))
-    : [single];
-  if (!chosen.every(Boolean)) {
-    const names = [...select.options].slice(0, MAX_OPTIONS_NAMED).map((o) => squeeze(o.label));
-    throw new Refusal(`Element ${id} has no option "${wanted}". It has: ${names.join(", ")}.`);
-  }
-  const disabled = chosen.find((option) => option.matches(":disabled"));
-  if (disabled) throw new Refusal(`The option "${squeeze(disabled.label)}" is disabled.`);
-  return select.multiple && !listed ? [...select.selectedOptions, ...chosen] : chosen;
-}
-
-let plannedChoice = null;
-
-// The open list of a <select> is outside the page, where input events do not reach. So the
-// selection is moved silently beside the option, and a real arrow key takes the last step.
-function beginSelecting(id, wanted) {
-  const select = enabledElement(id);
-  if (select.localName !== "select") {
-    throw new Refusal(`Element ${id} is not a native select. Write click('${id}'), then click an option.`);
-  }
-  pointOn(select, id);
-  const chosen = chosenOptions(select, id, wanted);
-  const options = [...select.options];
-  if (options.every((option) => option.selected === chosen.includes(option))) return {};
-  select.focus({ preventScroll: true });
-  if (select.multiple) {
-    const toggled = options.filter((option) => option.selected !== chosen.includes(option));
-    return { toggle: toggled.map((option) => option.index) };
-  }
-  const choice = (plannedChoice = { select, index: chosen[0].index, changed: false });
-  select.addEventListener("input", () => (choice.changed = true), { once: true });
-  const key = choice.index ? "ArrowDown" : "ArrowUp";
-  select.selectedIndex = choice.index ? choice.index - 1 : 1;
-  return { key };
-}
-
-// On macOS an arrow key opens the list instead, and a page may swallow the key.
-function finishSelecting() {
-  const { select, index, changed } = plannedChoice;
-  if (changed) return;
-  select.selectedIndex = index;
-  announceChange(select);
-}
-
-function locateOption(id, index) {
-  const option = elementFor(id).options[index];
-  option.scrollIntoView({ block: "nearest", behavior: "instant" });
-  return pointOn(option, id);
+// The slider's value, where its thumb is, and how many pixels of its track one unit takes.
+async function readSlider(id) {
+  await nextFrame();
+  const slider = elementFor(id);
+  const { value, min, max } = sliderRange(slider);
+  const vertical = slider.getAttribute("aria-orientation") === "vertical";
+  const length = (node) => node.getBoundingClientRect()[vertical ? "height" : "width"];
+  const rect = slider.getBoundingClientRect();
+  const isTrack = length(slider) > 3 * Math.min(rect.width, rect.height);
+  const track = isTrack
+    ? slider
+    : (closest(slider, (node) => length(node) > 2 * length(slider)) ?? slider);
+  const backwards = vertical || getComputedStyle(slider).direction === "rtl";
+  const unit = ((backwards ? -1 : 1) * length(track)) / (max - min || 1);
+  const thumb = centreOf(rect);
+  if (isTrack) thumb[vertical ? "y" : "x"] += (value - (min + max) / 2) * unit;
+  return { value, thumb, unit: vertical ? [0, unit] : [unit, 0] };
 }

@@ -10,12 +10,16 @@ function frameView(key) {
 }
 
 function observe(request) {
-  // Null asks Python to look for closed shadow roots first.
-  if (request.mayDefer && ask("markup")) return null;
-  for (const entry of Object.entries(request.sheets)) hoverSelectorsOfSheet.set(...entry);
+  endTyping();
+  for (const entry of Object.entries(request.sheets)) findingsByAddress.set(...entry);
+  if (request.mayDefer) {
+    // Only Python can find closed shadow roots, and read other origins' style sheets.
+    const needs = { roots: ask("markup"), sheets: unreadSheets() };
+    if (needs.roots || needs.sheets.length) return { needs };
+  }
   return {
     ...snapshot(request),
-    sheets: [...hoverSelectorsOfSheet].filter(([key]) => !(key in request.sheets)),
+    sheets: [...findingsByAddress].filter(([key]) => !(key in request.sheets)),
     pdfs: pdfsInView(request.wholePage),
     report: ask("report"),
   };
@@ -56,9 +60,9 @@ async function fetchFile(url, maxBytes, milliseconds) {
 }
 
 const methods = {
-  observe, settle, advanceClock, frameView, locate, locateOption, beginTyping, focusForTyping,
+  observe, settle, advanceClock, frameView, locate, locateOption, beginTyping, takeFocus,
   beginSelecting, finishSelecting, planScroll, finishScroll,
-  offerPaste, readBack, keepsFocus, takesSecret, readSlider, reveal, turnsLeft, fetchFile,
+  offerPaste, readBack, overwrite, endTyping, takesSecret, readSlider, reveal, turnsLeft, fetchFile, learnSheet,
 };
 
 async function call(name, outer, args) {
@@ -75,4 +79,5 @@ async function call(name, outer, args) {
 const idOf = (element) => idOfElement.get(element) ?? null;
 const addClosedRoot = (root) => void closedRoots.set(root.host, root);
 const parsedDocument = () => (document.readyState === "loading" ? null : document);
-const api = { call, frameElement, idOf, addClosedRoot, parsedDocument };
+const nameOfOption = (option) => namesOfOptions(option.closest("select")).get(option);
+const api = { call, nameOfOption, frameElement, idOf, addClosedRoot, parsedDocument };

@@ -1,6 +1,5 @@
 // What is said about an element: its name, and its look where text says too little.
 
-const MAX_OPTIONS = 500;
 const MAX_ICON_PIXELS = 40;
 const MAX_SWATCH_PIXELS = 150;
 const BUTTON_TYPES = new Set(["submit", "button", "reset", "image"]);
@@ -18,16 +17,6 @@ const ICON_STYLE =
 const LABELLED_ROLES = /^(combobox|textbox|searchbox|listbox|slider|spinbutton)$/;
 const CAPTCHA = /captcha|turnstile|geetest|challenges\.cloudflare/i;
 
-function optionsOf(select) {
-  const shown = [...select.options].filter((option) => !option.hidden).slice(0, MAX_OPTIONS);
-  return shown.map((option) => {
-    const attrs = {};
-    if (option.selected && select.multiple) attrs.selected = "";
-    if (option.disabled) attrs.disabled = "";
-    return { tag: "option", element: option, attrs, children: [option.label] };
-  });
-}
-
 const holdsPopup = (element) => element.matches(POPUPS) || !!element.querySelector(POPUPS);
 
 // The words in an element as they are laid out, which may come through slots and shadow trees.
@@ -41,7 +30,7 @@ function flatText(node, seenOnly) {
     const style = getComputedStyle(child);
     if (
       style.display === "none" ||
-      (seenOnly && isScreenReaderOnly(style)) ||
+      (seenOnly && (isScreenReaderOnly(style) || style.visibility !== "visible" || style.opacity === "0")) ||
       child.matches(POPUPS)
     )
       return "";

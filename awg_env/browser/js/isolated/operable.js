@@ -4,6 +4,7 @@
 const CLICK = 1, PRESS = 2, HOVER = 4, DELEGATES = 8, POINTER = 16, CONTROL = 32;
 // What listeners.js knows beyond `cluesOf`'s flags. None makes an element operable by itself.
 const AIMS = 64, WHEEL = 128, MENU = 256, MOVE = 512, IDLE = 1024, LISTENS = 2048;
+const KEYS = 4096, CUTS = 8192;
 const CONTROL_TAGS = new Set(["button", "input", "select", "textarea", "summary"]);
 const OPERABLE_ROLES = new Set([
   "button", "link", "checkbox", "radio", "switch", "tab", "option", "treeitem",
@@ -12,7 +13,7 @@ const OPERABLE_ROLES = new Set([
 ]);
 const GROUPING_ROLES = /dialog|^(menu|menubar|tablist|tabpanel|toolbar|tree|group|main)$/;
 const MAX_TARGETS_IN_A_TARGET = 15;
-const GRABBING_CURSORS = new Set(["pointer", "grab", "move"]);
+const OPERATING_CURSORS = /(^|, )(pointer|grab|move|all-scroll|zoom-in|zoom-out|copy|cell)$/;
 
 const isEditingHost = (element) =>
   (element.isContentEditable && !element.parentElement?.isContentEditable) || !!element.editContext;
@@ -24,40 +25,8 @@ const isNativeControl = (element, tag) =>
   (tag === "a" && element.hasAttribute("href")) ||
   ((tag === "video" || tag === "audio") && element.controls);
 
-// Menus that open by CSS alone: the selector before ":hover" in a rule that reveals something.
-const hoverSelectorsOfSheet = new Map();
-function hoverSelectors(rules, found = []) {
-  for (const rule of rules) {
-    if (!rule.selectorText) hoverSelectors(rule.cssRules ?? [], found);
-    else if (rule.selectorText.includes(":hover")) {
-      const { display, visibility, opacity } = rule.style;
-      if (!(display && display !== "none") && visibility !== "visible" && opacity !== "1") continue;
-      for (const selector of rule.selectorText.split(",")) {
-        const trigger = /^(.*[^\s>+~(]):hover[\s>+~]/.exec(selector)?.[1];
-        if (trigger && CSS.supports(`selector(${trigger})`)) found.push(trigger);
-      }
-    }
-  }
-  return found;
-}
-
-function hoverTriggers() {
-  const selectors = [];
-  for (const sheet of document.styleSheets) {
-    try {
-      const key = `${sheet.href} ${sheet.cssRules.length}`;
-      const known = hoverSelectorsOfSheet.get(key) ?? hoverSelectors(sheet.cssRules);
-      if (sheet.href) hoverSelectorsOfSheet.set(key, known);
-      selectors.push(...known);
-    } catch {
-      // A sheet from another origin cannot be read.
-    }
-  }
-  return selectors.join(",");
-}
-
 // Why an element might be operable, as flags. `decideOperable` has the last word.
-function cluesOf(element, tag, heard, cursor, parentCursor, triggers) {
+function cluesOf(element, tag, heard, cursor, parentCursor, findings) {
   let clues = heard & HANDLER_FLAGS;
   if (tag === "body" || tag === "html") return isEditingHost(element) ? CONTROL : 0;
   if (isNativeControl(element, tag) || isEditingHost(element)) return clues | CONTROL;
@@ -68,9 +37,8 @@ function cluesOf(element, tag, heard, cursor, parentCursor, triggers) {
     else if (name === "onmouseover" || name === "onmouseenter") clues |= HOVER;
     else if (name === "draggable" && element.draggable) clues |= PRESS;
   }
-  if (cursor !== parentCursor && GRABBING_CURSORS.has(cursor)) clues |= POINTER;
-  if (triggers && element.matches(triggers)) clues |= HOVER;
-  return clues;
+  if (cursor !== parentCursor && OPERATING_CURSORS.test(cursor)) clues |= POINTER;
+  return clues | cluesInSheets(element, findings);
 }
 
 const isItem = (child) => typeof child !== "string";
@@ -98,7 +66,9 @@ function decideOperable(item, insideControl) {
   }
   if (item.hints & AIMS && item.attrs.role === "combobox") serveParts(item, 0, true);
   if (clues & CONTROL) return isNativeControl(item.element, item.tag) || !yieldsToChild(item);
-  return !!(clues | item.hints) && decideDelegator(item, insideControl);
+  if (clues | item.hints && decideDelegator(item, insideControl)) return true;
+  // A heading is focusable so that a script can move a screen reader there.
+  return item.takesKeys && !item.holdsOperable && !insideControl && !/^h\d$/.test(item.tag);
 }
 
 // <li role=tab><a>…</a></li> is one target: the link, with the tab's state.
@@ -122,7 +92,10 @@ function makeOperable(item) {
 // own id, or every click would land on the middle one.
 
 const HANDLER_FLAGS = CLICK | PRESS | HOVER | DELEGATES;
-const HINT_OF_ATTRIBUTE = { oncontextmenu: MENU, onwheel: WHEEL, onmousemove: MOVE };
+const HINT_OF_ATTRIBUTE = {
+  oncontextmenu: MENU, onwheel: WHEEL, onmousemove: MOVE,
+  onkeydown: KEYS, onkeypress: KEYS, onkeyup: KEYS, oncut: CUTS,
+};
 const PART_TAGS = new Set(["li", "tr", "td", "th", "dt", "dd"]);
 const PART_ROLES = /^(row|cell|listitem)$/;
 const CELL_ROLES = /^(gridcell|columnheader|rowheader)$/;
@@ -154,6 +127,10 @@ function reviseClues(item, outer, canRightClick) {
   if (isCell || (isHeader && outer.served) || element.hasAttribute("aria-sort"))
     item.clues |= CLICK;
   else if (outer.served && element.getAttribute("tabindex") === "0" && !role) item.clues ||= PRESS;
+  // Keys reach only what takes the focus. A dialog takes it to hear Escape, and a pane to scroll.
+  if (!element.hasAttribute("tabindex") || GROUPING_ROLES.test(role)) return;
+  const isPart = (item.hints & KEYS || outer.hearsKeys) && !fillsTheView(item.rect) && !scrollsAtAll(element);
+  item.takesKeys = isPart || (item.hints & KEYS && element.tabIndex >= 0);
 }
 
 function likeGroups(items) {

@@ -9,18 +9,9 @@ const IMPLICIT_ROLES = {
   submit: "button", reset: "button", image: "button", file: "button",
 };
 const MAX_ADDRESS_CHARS = 500;
-const ID_COUNT = 26 + 26 ** 2 + 26 ** 3;
 
 const frameKeys = new WeakMap();
 const frameElements = [];
-
-function lettersOf(number) {
-  let letters = "";
-  for (let rest = (number % ID_COUNT) + 1; rest; rest = Math.floor((rest - 1) / 26)) {
-    letters = String.fromCharCode(65 + ((rest - 1) % 26)) + letters;
-  }
-  return letters;
-}
 
 function roleOf(element) {
   const implicit =
@@ -66,21 +57,25 @@ const hasFinalPoint = ({ element, point, rect, clip, holdsOperable, standsFor })
 
 class Snapshot {
   constructor(walk, request) {
-    Object.assign(this, { walk, request, nextNumber: request.nextNumber });
-    this.elements = {};
-    this.points = {};
+    Object.assign(this, { walk, request });
+    this.nodeOf = new Map(); // The items that get an id.
     this.frames = [];
     this.pictures = [];
     this.passwords = 0;
   }
 
-  identify(element) {
-    const known = idOfElement.get(element);
-    if (known && elementOfId.get(known)?.deref() === element) return known;
-    const id = lettersOf(this.nextNumber++);
-    idOfElement.set(element, id);
-    elementOfId.set(id, new WeakRef(element));
-    return id;
+  // An id depends on the other controls of the page, so all are given at the end.
+  identify() {
+    const given = giveIds([...this.nodeOf.keys()], this.request.nextNumber);
+    const [elements, points] = [{}, {}];
+    for (const [item, node] of this.nodeOf) {
+      const bounds = boundsOf(item);
+      const place = [bounds.left, bounds.top, widthOf(bounds), heightOf(bounds)];
+      node[1] = item.id;
+      elements[item.id] = [roleOf(item.standsFor ?? item.field ?? item.element), ...place];
+      if (this.request.points && !wholePage && hasFinalPoint(item)) points[item.id] = item.point;
+    }
+    return { ...given, elements, points };
   }
 
   // A pane is scrolled by hovering in it, which takes an id.
@@ -95,16 +90,12 @@ class Snapshot {
   add(item, siblings, depth) {
     if (!isItem(item)) return void siblings.push(item);
     const { element, tag, attrs, rect } = item;
-    const id = item.operable || this.paneWantsId(item) ? this.identify(item.standsFor ?? element) : null;
+    const id = item.operable || this.paneWantsId(item);
     const isFrame = (tag === "iframe" || tag === "frame") && item.shown;
     const isPicture = item.picture && this.request.pictures && overlaps(rect, view.screen);
     if (id || isShortLine(item)) describeStyledState(item);
     if (id) {
       if (this.request.links && tag === "a" && element.hasAttribute("href")) attrs.href = addressOf(element);
-      const bounds = boundsOf(item);
-      const place = [bounds.left, bounds.top, widthOf(bounds), heightOf(bounds)];
-      this.elements[id] = [roleOf(item.standsFor ?? item.field ?? element), ...place];
-      if (this.request.points && !wholePage && hasFinalPoint(item)) this.points[id] = item.point;
       const isField = LEAF_TAGS.has(tag) || attrs.editable !== undefined;
       if (!isField && !item.holdsText && !item.children.some(isItem)) hintAtPurpose(item);
       if (!isField) nameAfterAction(item);
@@ -122,7 +113,8 @@ class Snapshot {
       }
     }
     const children = [];
-    siblings.push([tag, id, attrs, children]);
+    siblings.push([tag, null, attrs, children]);
+    if (id) this.nodeOf.set(item, siblings.at(-1));
     for (const child of id ? withoutWrapper(item) : item.children) {
       this.add(child, depth < MAX_DEPTH || !isItem(child) ? children : siblings, depth + 1);
     }
@@ -140,7 +132,8 @@ class Snapshot {
 }
 
 function snapshot(request) {
-  if (request.nextNumber === 0) elementOfId.clear();
+  if (request.nextNumber === 0) for (const known of [elementOfId, idOfSignature]) known.clear();
+  for (const entry of Object.entries(request.signatures ?? {})) idOfSignature.set(...entry);
   if (!request.onlyScrolled) forgetLayers();
   ({ wholePage } = request);
   if (wholePage) view.clip = wholeDocument();
@@ -152,9 +145,9 @@ function snapshot(request) {
   if (root) result.add(root, tree, request.depth);
   view.clip = view.screen;
   if (outside) result.add(outside, tree, request.depth);
-  const { elements, points, frames, pictures, nextNumber } = result;
+  const { frames, pictures } = result;
   return {
-    tree, elements, points, frames, pictures, nextNumber,
+    tree, frames, pictures, ...result.identify(),
     pane: choosePane(walk.panes, request.pointer),
     title: document.title,
     url: location.href,

@@ -49,7 +49,7 @@ function fieldState(field, tag, attrs) {
     else if (field.checked) attrs.checked ??= "";
   } else if (tag === "select") {
     if (field.multiple) attrs.multiple = "";
-    else if (field.selectedOptions.length) attrs.value = squeeze(field.selectedOptions[0].label);
+    else if (field.selectedOptions.length) attrs.value = namesOfOptions(field).get(field.selectedOptions[0]);
     if (!attrs.value) delete attrs.value;
   } else if (!BUTTON_TYPES.has(type)) {
     const held = field.files ? Array.from(field.files, (file) => file.name).join(", ") : field.value;

@@ -50,6 +50,7 @@ function scopeInside(item, style, outer) {
   else if (alphaOf(fill) > 0) scope.backdrop = fill;
   if (item.clues & CONTROL && !isEditingHost(element)) scope.insideControl = true;
   scope.served ||= !!(item.clues & (CLICK | PRESS));
+  scope.hearsKeys ||= item.hints & KEYS && tag !== "body" && tag !== "html";
   scope.inGrid ||= item.isGrid;
   scope.underWheel = item.hints & WHEEL && tag !== "body" && tag !== "html";
   return scope;
@@ -65,7 +66,7 @@ class Walk {
     Object.assign(this, { extended, full });
     this.ignored = new Set(ignored ? document.querySelectorAll(ignored) : []);
     this.layers = layersInView();
-    this.triggers = hoverTriggers();
+    this.findings = new Map();
     this.holdsLayer = new Set();
     for (const { element } of this.layers) {
       for (let node = element; node && !this.holdsLayer.has(node); node = parentOf(node)) {
@@ -75,6 +76,7 @@ class Walk {
     this.itemOf = new Map();
     this.labels = [];
     this.panes = [];
+    this.tables = [];
     this.unseenFields = [];
     this.popups = [];
     this.labelled = [];
@@ -91,6 +93,7 @@ class Walk {
     this.labels.forEach((label) => this.resolveLabel(label));
     adoptUnseenFields(this.unseenFields, this.itemOf);
     for (const field of [...this.labelled, ...this.unseenFields]) retireLabels(field, this.itemOf);
+    for (const table of this.tables) restoreHeaders(table, this.itemOf);
     return root;
   }
 
@@ -151,7 +154,7 @@ class Walk {
   gatherClues(item, style, outer) {
     const { element, tag } = item;
     const heard = probe(element);
-    item.clues = cluesOf(element, tag, heard, style.cursor, outer.cursor, this.triggers);
+    item.clues = cluesOf(element, tag, heard, style.cursor, outer.cursor, this.findings);
     item.hints = heard & ~HANDLER_FLAGS;
     reviseClues(item, outer, this.full);
     // Inside a row with a pointer cursor, the cursor cannot set a link apart.
@@ -174,6 +177,7 @@ class Walk {
         const child = this.visit(node, scope);
         if (child?.fill && child.fill !== (item.children.at(-1)?.fill ?? child.fill)) addChild(item, " ");
         addChild(item, child ?? " ");
+        if (child) child.parent = item;
         item.holdsText ||= child?.holdsText;
         item.holdsIcons ||= child?.attrs.icon;
         if (child) item.holdsOperable += child.holdsOperable + (child.operable ? 1 : 0);
@@ -187,8 +191,11 @@ class Walk {
     item.attrs = stateOf(element, tag);
     if (tag === "label" && element.control) {
       this.labels.push(item);
+      item.couldStandIn = !item.holdsOperable && (item.clues || contains(element, element.control));
       Object.assign(item, { clues: 0, hints: 0, holdsLooseText: false, holdsOperable: 1 });
     }
+    if (element.matches(CELLS)) describeSpans(item);
+    else if (element.matches(TABLES)) this.tables.push(item);
     // A grip is of use only to an agent that can drag.
     if (!this.extended && style.cursor.endsWith("-resize") && !item.holdsText) return;
     if (decideOperable(item, outer.insideControl)) makeOperable(item);
@@ -196,8 +203,8 @@ class Walk {
     describeLook(item, style, outer.cursor);
     if (item.holdsIcons) colourLikeIcons(item);
     if (!item.shown) return;
-    if (item.operable && !item.holdsText && isPartlyHidden(item, this.layers)) {
-      // Only its edge is in view. It can be clicked, so it needs its words.
+    if ((item.operable || item.attrs.rowspan) && !item.holdsText && isPartlyHidden(item, this.layers)) {
+      // Only its edge is in view. It can be clicked, or other rows depend on it, so it needs its words.
       const words = flatText(element, true);
       item.children.push(squeeze(words).slice(0, MAX_EDGE_TEXT_CHARS));
       item.holdsText = item.children.some(hasWords);
@@ -227,9 +234,15 @@ class Walk {
   resolveLabel(label) {
     const { control } = label.element;
     if (this.itemOf.get(control)?.shown) return dropWords(label);
-    if (!control.matches("[type=checkbox], [type=radio], [type=file]")) return;
+    const tag = control.localName;
+    const isPressed = control.matches("[type=checkbox], [type=radio], [type=file]");
+    // A text field that cannot be seen may be a trap for robots.
+    const isDrawnByLabel = (tag === "button" || label.couldStandIn) && !takesKeys(control);
+    if (!isPressed && !(isDrawnByLabel && isOutOfSight(control, label.element))) return;
     makeOperable(label);
-    Object.assign(label, { tag: "input", attrs: stateOf(control, "input"), standsFor: control });
+    if (!isPressed) withdrawIds(label);
+    Object.assign(label, { tag, attrs: stateOf(control, tag), standsFor: control });
+    if (tag === "select") label.children.push(...optionsOf(control));
     nameAfter(label, control);
   }
 }
