@@ -50,7 +50,8 @@ class Passwords:
         if not self._masks:
             return entry
         action = entry.action and self._hidden(entry.action, keep="element_id")
-        return replace(self._hidden(entry), action=action, notes=tuple(map(self.hide, entry.notes)))
+        hidden: Entry = self._hidden(entry)
+        return replace(hidden, action=action, notes=tuple(map(self.hide, entry.notes)))
 
     def hide_on(self, page: Node) -> None:
         """Change a tree that shows a password, as after a click on "Show password"."""
