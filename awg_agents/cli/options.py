@@ -51,8 +51,8 @@ class EnvFlags:
 
     def spec(self, env_id: str, **more: Any) -> EnvSpec:
         """The environment with these flags, and with `more` that a command has flags for."""
-        folders = [str(Path(folder).expanduser().absolute()) for folder in self.templates or ()]
-        of_apps = {"app": _one_or_all(self.app or []), "templates": _one_or_all(folders)}
+        folders = [str(Path(folder).expanduser().absolute()) for folder in listed(self.templates)]
+        of_apps = {"app": _one_or_all(listed(self.app)), "templates": _one_or_all(folders)}
         own = {"served_at": self.served_at, "start": self.start}
         flags: dict[str, Any] = {**self.settings, **own, **of_apps, **more}
         given = {name: value for name, value in flags.items() if value is not None}

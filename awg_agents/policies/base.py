@@ -67,7 +67,7 @@ class BasePolicy(ABC):
 
 def declared(policy: Policy) -> BasePolicy:
     """Any policy with all of `BasePolicy`'s attributes: its own, or else the defaults."""
-    return policy if isinstance(policy, BasePolicy) else _Adapter(policy)
+    return policy if isinstance(policy, _Adapter) else _Adapter(policy)
 
 
 class _Adapter(BasePolicy):
@@ -86,7 +86,7 @@ class _Adapter(BasePolicy):
     def __getattribute__(self, name: str) -> Any:
         default = super().__getattribute__(name)
         own = None if name[0] == "_" or name == "for_episode" else getattr(self._policy, name, None)
-        return default if own is None else own
+        return default if own is None or (callable(default) and not callable(own)) else own
 
 
 @dataclass(frozen=True)

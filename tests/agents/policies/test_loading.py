@@ -90,7 +90,7 @@ def test_an_option_that_the_policy_would_ignore_is_an_error(name, options, flag)
 
 
 def test_any_callable_has_every_declared_ability():
-    class Mine:
+    class Mine(BasePolicy):
         remote = True
 
         def __call__(self, observation):
