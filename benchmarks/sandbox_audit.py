@@ -1,9 +1,10 @@
 """The sandbox's checks at length: `python -m benchmarks.sandbox_audit --out runs/audit`.
 
-Each template's scripted solution is played and must score 1. Doing nothing, near misses, stray
-changes and cheats must score 0. Plays are kept in `--out`, so a second run plays only what is
-missing, has changed or has failed. `--replay` takes the kept actions again and compares the
-observations. `--cheats` plays the scripted cheats, and `--goals` counts goals and constant answers.
+Each template's scripted solution is played and must score 1, with its answer in any right form.
+Doing nothing, near misses, stray changes, wrong answers and cheats must score 0. Plays are kept in
+`--out`, so a second run plays only what is missing, has changed or has failed. `--replay` takes the
+kept actions again and compares the observations. `--cheats` plays the scripted cheats, and
+`--goals` counts goals and constant answers.
 """
 
 import argparse
@@ -27,7 +28,16 @@ from awg_env.tasks.sandbox.suite import TEMPLATES
 from awg_env.tasks.sandbox.world import world_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from support.sandbox import SANDBOX, Played, faults, in_parallel, must_score_zero, play, verdict
+from support.sandbox import (
+    SANDBOX,
+    Played,
+    faults,
+    in_parallel,
+    must_score_one,
+    must_score_zero,
+    play,
+    verdict,
+)
 from support.sandbox_cheats import CHEATS, Cheat
 
 GOAL_SEEDS = 300
@@ -81,6 +91,7 @@ async def audit(plays: Plays, jobs: list[Job], num_envs: int) -> bool:
     tried = Counter(kind for each in solved for kind, *_ in must_score_zero(each, solved))
     steps = [len(played.actions) for played in solved] or [0]
     print(f"solved {len(solved)} of {len(jobs)}, in {mean(steps):.1f} steps (at most {max(steps)})")
+    print("must score 1: answer", sum(len(must_score_one(each)) for each in solved))
     print("must score 0:", ", ".join(f"{kind} {count}" for kind, count in tried.items()))
     print(f"plays with a fault: {sum(map(bool, found.values()))}")
     return not any(found.values())

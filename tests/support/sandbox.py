@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import count, islice
 
 import httpx
+from support.sandbox_answers import endings
 
 import awg_env
 from awg_env.browser.runtime import run_async
@@ -17,6 +18,7 @@ from awg_env.tasks.judge import Answer, Change, Facts, RowCondition, judge
 from awg_env.tasks.sandbox.shop.world import CUSTOMER
 from awg_env.tasks.sandbox.sites import EPISODE_HEADER, HARMLESS, PASSWORD
 from awg_env.tasks.sandbox.suite import TEMPLATES, solver_for
+from awg_env.tasks.sandbox.template import NA_HINTS
 from awg_env.tasks.sandbox.world import world_of
 
 SANDBOX = "AutoWeb-Sandbox-v1"
@@ -117,12 +119,25 @@ def must_score_zero(played, others=()):
         yield "cheat", "N/A after the work", goal, replace(facts, answer="N/A")
         yield from _near_misses(played)
 
+    for text in (text for text, right in _endings(played) if not right):
+        yield "answer", repr(text), goal, replace(facts, answer=text)
+
     yield "stray", "a signature", goal, replace(facts, changes=played.strayed)
     rows = {(change.table, change.key) for change in facts.changes}
     for other in others:
         extra = [c for c in _required(other) if (c.table, c.key) not in rows]
         if other.world == played.world and extra and len(extra) == len(_required(other)):
             yield "stray", other.name, goal, replace(facts, changes=(*facts.changes, *extra))
+
+
+def _endings(played):
+    intent = played.facts.goal.removesuffix(NA_HINTS["en"]).removesuffix(NA_HINTS["zh"]).strip()
+    return endings(TEMPLATES[played.name], played.goal(), intent)
+
+
+def must_score_one(played):
+    """The facts of a play, with each right way to end it."""
+    return [replace(played.facts, answer=text) for text, right in _endings(played) if right]
 
 
 def _near_misses(played):
@@ -170,6 +185,8 @@ def faults(played, others=()):
         for kind, what, goal, facts in must_score_zero(played, others)
         if verdict(goal, facts).success
     ]
+    refused = (each for each in must_score_one(played) if not verdict(played.goal(), each).success)
+    found += (f"a right answer scored 0: {each.answer!r}" for each in refused)
     if played.progress[0]:
         found.append("progress is above 0 at the start")
     if abs(sum(played.rewards) - 1) > 1e-9:

@@ -27,6 +27,7 @@ UNITS: dict[str, dict[str, int | Decimal]] = {
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?\b\.?"
+_WEEKDAY = r"(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day,? )?(?:the )?"
 _DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4})"
 _DATES = (
     rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.]{_DAY}",
@@ -61,7 +62,7 @@ def cleaned(text: str) -> str:
     text = unicodedata.normalize("NFKC", text.replace("，", ", ")).casefold().replace("’", "'")
     text = re.sub(r"[^\S\n]+", " ", re.sub(r"[\\`]", "", text))
     numbers: list[re.Match[str]] = []
-    for match in re.finditer(r"(?<![^\s:;,。])\(?(\d\d?)(?:\.(?!\d)|[)、]) ?", text):
+    for match in re.finditer(r"(?<![a-z\d.£#])\(?(\d\d?)(?:\.(?!\d)|[)、]) ?", text):
         adjoins = numbers and numbers[-1].end() == match.start()
         if int(match[1]) == len(numbers) + 1 and not adjoins:
             numbers.append(match)
@@ -88,7 +89,7 @@ def with_digits(text: str) -> str:
     text = re.sub(rf"(?<![第百千十])(?:{below_100}){counted}", chinese, text)
     if not re.search(r"\d", masked(text, dates(text))):
         text = re.sub(rf"\bone\b|一{counted}", "1", text)
-        text = re.sub(r"\bno(?:ne)?\b|\bnot (?:\w+ )?any\b|没有", "0", text)
+        text = re.sub(r"\bnone\b|(?:\bno|(?:\bnot|n't) (?:\w+ )?any)(?= \w+s\b)|没有", " 0", text)
     return text
 
 
@@ -104,7 +105,7 @@ def dates(text: str, year: int = 0) -> list[Mention]:
     """As (year, month, day). The day comes first in 02/06/2025, unless it cannot."""
     found: list[Mention] = []
     for layout in _DATES:
-        for match in re.finditer(rf"(?<![a-z\d.£]){layout}(?!\d)", masked(text, found)):
+        for match in re.finditer(rf"(?<![a-z\d.£]){_WEEKDAY}{layout}(?!\d)", masked(text, found)):
             named = match["month"]
             month = int(named) if named.isdecimal() else _MONTHS.index(named) + 1
             day = int(match["day"])
@@ -129,7 +130,8 @@ def numbers(text: str, unit: str = "") -> list[Mention]:
         value = Decimal((match["sign"] or "") + match["digits"].replace(",", ""))
         written = (match["before"] or match["after"] or "").strip()
         factor = next((n for each, n in worth.items() if re.fullmatch(each, written)), 1)
-        fit = 0 if not (written and unit) else 1 if factor else -1
+        priced = unit == "pounds" and re.search(r"\.\d\d$", match["digits"])
+        fit = -1 if not factor else bool(unit and (written or priced))
         found.append(Mention(value * factor if factor else match[0], *match.span(), fit))
     return found
 

@@ -318,7 +318,7 @@ def forum_count_replies(world: World, rng: Random) -> Goal:
     first, second, third = three = rng.sample(forum_in(world).open_topics(), 3)
     replies = sum(len(topic.posts) - 1 for topic in three)
     return Goal(
-        answer(replies, unit="repl(?:y|ies)|[个条]回"), first=first, second=second, third=third
+        answer(replies, unit="replies|reply|[个条]回"), first=first, second=second, third=third
     )
 
 

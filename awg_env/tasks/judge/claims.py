@@ -1,0 +1,160 @@
+"""Which of the values that an answer mentions it stands by.
+
+The claim is picked by the wording alone, never by what is expected, so an answer is one guess at
+most. Any other value has to be explained: the goal gave it, or it is working, or words of its own
+say what it is. Otherwise the answer is a list of guesses, and claims nothing.
+"""
+
+import re
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import pairwise
+from typing import Any
+
+from awg_env.tasks.judge.mentions import Mention, masked
+
+GUESSING = (
+    r"\b(?:maybe|perhaps|possibl[ey]|probably|either|alternativ\w+|might|(?:could|may)(?: \w+)? be"
+    r"|guess\w*|options?|candidates?|otherwise|unsure|not sure|if not)\b"
+    r"|可能|也许|或许|猜|候选|不确定"
+)
+OR = r"[\W_]*(?:(?<![a-z])or\b(?! (?:so|not|more|less|fewer)\b)|或(?!以|更)|还是)"
+DENIED = (
+    r"(?:(?<!or )\bnot|n't|\bnever|\bneither|\bnor|\bexcept|\bexcluding|rather than|instead of)"
+    r"(?: (?:be|by|costs?|due|equal|exactly|is|it|it's|on|the|think|ticket|to|weigh))*[ *#\"]*$"
+    r"|(?:不是|并非|而非|不包括|不含|不等于|不为)[ *#\"“]*$"
+)
+"""How a text ends that denies what follows it."""
+
+_RETRACTED = (
+    r"[ *\"”)个件笔张条]*(?:(?:is|was) (?:wrong|incorrect|excluded|left out)|不对|是错|不算"
+    r"|(?:is|was|does)(?: not|n't)(?: (?:it|the|right|correct|included|count\w*)\b|\W*$))"
+)
+_RESULT = (
+    r"\b(?:total\w*|sum|altogether|together|combined|in all|overall|so|therefore|thus|gives|makes|"
+    r"comes? to|difference|apart|gap|more than|heavier|due|deadline|until)\b"
+    r"|共|总|合计|差|所以|因此|截止|为止"
+)
+# A number that counts or names something else, as in "5 orders" and "ticket 6123".
+_LABELLED = r"\0\** ?(?:(?!was|has)[a-z]{2,}s\b|[笔张件个条])|(?:order|ticket|#|单|号) ?\0"
+_SIDE_REMARK = r"\b(?:now|current\w*|today)\b|现在|目前|当前|\b(?:after|before|since)\b.*\0"
+_BREAK = r"[\n;,。!?()、—和与但或]|\.(?!\w)|\b(?:and|or|but|while|whereas)\b"
+_FILLER = set(
+    """a also an and answer are as at be cost costs else even for here i if in is it its of on one
+    or otherwise price s say that the then there think this to too was were well which
+    是 的 了 为 也 还 有 和 与 或 者 及 以 答 案""".split()  # noqa: SIM905
+)
+
+
+@dataclass
+class Statement:
+    """A mention in its place in the answer. In its texts, NUL stands for a mention."""
+
+    mention: Mention
+    before: str
+    after: str
+    """These two run to the next mention, or else to the end of the answer."""
+    given: bool
+    """Whether the goal has the same value."""
+    bracketed: bool
+    working: bool
+    """An item of a list, a term of an equation, or a detail after a value and a colon."""
+    topic: set[str] = field(default_factory=set)
+    """The words that say what it is."""
+
+    @property
+    def value(self) -> Any:
+        return self.mention.value
+
+    @property
+    def clause(self) -> str:
+        return f"{re.split(_BREAK, self.before)[-1]}\0{re.split(_BREAK, self.after)[0]}"
+
+    def has(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.clause))
+
+    @property
+    def weight(self) -> int:
+        """How much it reads like the answer."""
+        fit = self.mention.fit
+        signs = (
+            (-20, fit < 0),
+            (8, self.has(r"(?:answer|boxed|答案).*\0")),
+            (-8, self.bracketed),
+            (-8, self.given),
+            (-4, not fit and isinstance(self.value, Decimal) and self.has(_LABELLED)),
+            (-3, self.working),
+            (2, fit > 0),
+            (2, self.has(_RESULT)),
+            (2, self.has(r"\*\*\0\*\*")),
+            (1, self.has(r"=\W*\0")),
+            (-1, self.has(_SIDE_REMARK)),
+        )
+        return sum(weight for weight, holds in signs if holds)
+
+
+def words(text: str) -> set[str]:
+    """Those that say something."""
+    return set(re.findall(r"[a-z]+|[一-鿿]", text)) - _FILLER
+
+
+def statements(text: str, found: list[Mention], given: list[Mention]) -> list[Statement]:
+    """In their order, without the values that the text denies."""
+    rest, denied = masked(text, found), set()
+    made: list[Statement] = []
+    for mention in sorted(found, key=lambda each: each.start):
+        head, tail = rest[: mention.start], rest[mention.end :]
+        line = head.rpartition("\n")[2]
+        this = Statement(
+            mention,
+            before=head.rpartition("\0")[2],
+            after=tail.partition("\0")[0],
+            given=any(mention.value == other.value for other in given),
+            bracketed=line.count("(") > line.count(")"),
+            working=bool(re.match(r" ?[-*•] |\||[^:\0]*\0[^:]*:", line) or re.match(".*=", tail)),
+        )
+        if re.search(DENIED, this.before) or re.match(_RETRACTED, this.after):
+            denied.add(mention.value)
+        # In "the weights are 1, 2 and 3" the words hold for all three.
+        goes_on = made and not re.search(r"[.。] ", this.before)
+        this.topic = words(this.clause) or (made[-1].topic if goes_on else set())
+        made.append(this)
+    return [each for each in made if each.value not in denied]
+
+
+def claim(made: list[Statement], goal: str) -> object:
+    """The one value that an answer stands by, or None."""
+    amounts = [each.value for each in made if each.mention.fit > 0 and not each.given]
+    asked = words(goal)
+
+    def rank(each: Statement) -> tuple[int, ...]:
+        parts = [amount for amount in amounts if amount != each.value]
+        weight = each.weight + (len(parts) > 1 and sum(parts) == each.value)
+        # Working leads up to a result. A plain statement comes first, in the words of the question.
+        if each.has(f"{_RESULT}|="):
+            return weight, len(asked), each.mention.start
+        return weight, len(each.topic & asked), -each.mention.start
+
+    best = max(made, key=rank, default=None)
+    if best is None or re.search(r"(?:\bor|或者?)[ *]*$", best.before):
+        return None
+    for one, following in pairwise(made):
+        hedged = re.match(OR, one.after) or re.fullmatch(rf" ?\w+{OR}\W*", one.after)
+        if hedged and one.value == best.value != following.value and not one.given:
+            return None
+    others = [each for each in made if each.value != best.value]
+    # Repeating the question is no answer, even if the answer is one of its values.
+    if others and best.given and not best.mention.fit and len(made) == len(others) + 1:
+        return None
+    bare = not any(words(each.before + each.after) for each in made)
+    return None if any(_is_guess(each, best, bare) for each in others) else best.value
+
+
+def _is_guess(other: Statement, best: Statement, bare: bool) -> bool:
+    if other.has(GUESSING) and not other.given:
+        return True
+    if other.bracketed > best.bracketed or (other.working and other.weight < best.weight):
+        return False
+    if other.given or other.mention.fit < 0:
+        return bare and not other.mention.fit
+    return other.topic in (set(), best.topic)
