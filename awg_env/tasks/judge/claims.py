@@ -35,6 +35,7 @@ _RESULT = (
     r"comes? to|difference|apart|gap|more than|heavier|due|deadline|until)\b"
     r"|共|总|合计|差|所以|因此|截止|为止"
 )
+_CONCLUDES = r"(?:=|\b(?:total|answer) is|[共计]为?)\W*\0"
 # A number that counts or names something else, as in "5 orders" and "ticket 6123".
 _LABELLED = r"\0\** ?(?:(?!was|has)[a-z]{2,}s\b|[笔张件个条])|(?:order|ticket|#|单|号) ?\0"
 _SIDE_REMARK = r"\b(?:now|current\w*|today)\b|现在|目前|当前|\b(?:after|before|since)\b.*\0"
@@ -54,11 +55,11 @@ class Statement:
     before: str
     after: str
     """These two run to the next mention, or else to the end of the answer."""
-    given: bool
-    """Whether the goal has the same value."""
     bracketed: bool
     working: bool
     """An item of a list, a term of an equation, or a detail after a value and a colon."""
+    given: bool = False
+    """Whether the goal has the same value."""
     topic: set[str] = field(default_factory=set)
     """The words that say what it is."""
 
@@ -109,12 +110,16 @@ def statements(text: str, found: list[Mention], given: list[Mention]) -> list[St
             mention,
             before=head.rpartition("\0")[2],
             after=tail.partition("\0")[0],
-            given=any(mention.value == other.value for other in given),
             bracketed=line.count("(") > line.count(")"),
             working=bool(re.match(r" ?[-*•] |\||[^:\0]*\0[^:]*:", line) or re.match(".*=", tail)),
         )
         if re.search(DENIED, this.before) or re.match(_RETRACTED, this.after):
             denied.add(mention.value)
+        # The result may happen to be a number that the goal uses for something else.
+        alike = (other for other in given if mention.fit <= other.fit)
+        this.given = any(mention.value == other.value for other in alike) and not this.has(
+            _CONCLUDES
+        )
         # In "the weights are 1, 2 and 3" the words hold for all three.
         goes_on = made and not re.search(r"[.。] ", this.before)
         this.topic = words(this.clause) or (made[-1].topic if goes_on else set())

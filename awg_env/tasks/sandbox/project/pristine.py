@@ -15,6 +15,7 @@ from typing import Any
 from django.apps import apps
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.models.signals import post_migrate
 from filelock import FileLock
 
 from awg_env.files import cache_dir, replacing
@@ -78,6 +79,11 @@ def _schema() -> Pristine:
 
 
 def _migrate() -> None:
+    def number_the_models(**_: object) -> None:
+        # Wagtail would number its page types in the order of a set, which differs between builds.
+        apps.get_model("contenttypes.ContentType").objects.get_for_models(*apps.get_models())
+
+    post_migrate.connect(number_the_models)
     call_command("migrate", run_syncdb=True, skip_checks=True, verbosity=0)
 
 

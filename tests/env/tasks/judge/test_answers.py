@@ -62,7 +62,7 @@ CASES = [
             "5 笔订单，一共十四件商品。",
             "3 + 4 + 7 = 14",
             "Order 123456 has 3 items, order 234567 has 11 items, so the total is 14.",
-            "14 of the 30 listed.",
+            "14 items, of the 30 listed.",
         ],
         [
             "There are 5 items in 14 orders.",

@@ -21,6 +21,7 @@ from awg_env.tasks.sandbox.sites import EPISODE_HEADER, PASSWORD
 from awg_env.tasks.sandbox.suite import TEMPLATES
 from awg_env.tasks.sandbox.world import world_of
 
+NO_FILES = {"attachment-TOTAL_FORMS": 0, "attachment-INITIAL_FORMS": 0}
 WORLD = shop_in(world_of(0))
 
 
@@ -99,7 +100,7 @@ def test_a_new_post_is_dated_by_the_episode_and_searchable_only_there(episode):
         login = "http://forum.test/accounts/login/"
         submit(writer, login, username=CUSTOMER.username, password=PASSWORD)
         form = "http://forum.test/forum/home-talk-6/topic/create/"
-        submit(writer, form, subject="Zeppelins", content="<script>alert(1)</script>")
+        submit(writer, form, subject="Zeppelins", content="<script>alert(1)</script>", **NO_FILES)
         other.cookies = writer.cookies
         (found,) = find(writer, search, "//td[@class='post-name']")
         assert re.search(r"Zeppelins.*2 Jun 2025, 9:01 a\.m\.", found.text_content(), re.DOTALL)
@@ -115,7 +116,7 @@ def test_an_episode_that_repeats_another_gets_its_pages_and_makes_its_writes(epi
         submit(client, login, username=CUSTOMER.username, password=PASSWORD)
         form = "http://forum.test/forum/home-talk-6/topic/create/"
         for subject in subjects:
-            submit(client, form, subject=subject, content="Hi")
+            submit(client, form, subject=subject, content="Hi", **NO_FILES)
         return find(client, form, "//input[@name='csrfmiddlewaretoken']/@value")
 
     def subjects(client):
