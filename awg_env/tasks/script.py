@@ -30,7 +30,7 @@ from awg_env.page import Node
 Words = str | re.Pattern[str]
 Reader = str | Callable[[PageView], Iterable[object]]
 """What to read from a screen: a regular expression's matches in its text, or a function's."""
-Solution = Callable[..., object]
+Solution = Callable[..., Any]
 
 _CHARS_IN_HISTORY = 79
 _UNTYPABLE = ("submit", "button", "checkbox", "radio")

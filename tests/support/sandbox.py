@@ -16,9 +16,8 @@ import awg_env
 from awg_env.browser.runtime import run_async
 from awg_env.tasks.judge import Answer, Change, Facts, RowCondition, judge
 from awg_env.tasks.sandbox.shop.world import CUSTOMER
-from awg_env.tasks.sandbox.sites import EPISODE_HEADER, HARMLESS, PASSWORD
+from awg_env.tasks.sandbox.sites import EPISODE_HEADER, PASSWORD, rules_of
 from awg_env.tasks.sandbox.suite import TEMPLATES, solver_for
-from awg_env.tasks.sandbox.template import NA_HINTS
 from awg_env.tasks.sandbox.world import world_of
 
 SANDBOX = "AutoWeb-Sandbox-v1"
@@ -26,7 +25,7 @@ NEIGHBOURS = 60
 
 
 def verdict(goal, facts):
-    return judge(goal.conditions, (*goal.rules, *HARMLESS), facts)
+    return judge(goal.conditions, rules_of(goal), facts)
 
 
 @dataclass(frozen=True)
@@ -131,8 +130,7 @@ def must_score_zero(played, others=()):
 
 
 def _endings(played):
-    intent = played.facts.goal.removesuffix(NA_HINTS["en"]).removesuffix(NA_HINTS["zh"]).strip()
-    return endings(TEMPLATES[played.name], played.goal(), intent)
+    return endings(TEMPLATES[played.name], played.goal(), played.facts.goal)
 
 
 def must_score_one(played):

@@ -36,7 +36,8 @@ class Answer(Condition):
 
     def failure(self, facts: Facts) -> str:
         given = facts.answer or ""
-        if len(given) <= MAX_ANSWER_CHARS and self._accepts(cleaned(given), cleaned(facts.goal)):
+        text = cleaned(given) if len(given) <= MAX_ANSWER_CHARS else ""
+        if 0 < len(text) <= MAX_ANSWER_CHARS and self._accepts(text, cleaned(facts.goal)):
             return ""
         return f"The answer is {given[:80]!r}, not {self.text!r}."
 
@@ -64,10 +65,10 @@ class Answer(Condition):
             return False
         if any(re.match(rf"{OR}\W*\w", each.after) for each in made if not each.given):
             return False
+        if not self.among and _has_loose_numbers(rest, goal, len(expected)):
+            return False
         if not many:
             return {claim(made, goal)} == expected
-        if all(map(str.isdecimal, expected)) and _has_loose_numbers(rest, goal, len(expected)):
-            return False
         if not all(each.bracketed for each in made):
             # A remark in brackets says why something is not in the set.
             made = [s for s in made if not (s.bracketed and words(s.clause)) or s.has(GUESSING)]
@@ -76,7 +77,7 @@ class Answer(Condition):
 
 
 def _has_loose_numbers(rest: str, goal: str, count: int) -> bool:
-    """Beside a set of numbers, a range or any bare number but their count is one more guess."""
+    """Beside the names, a range or any bare number but their count is one more guess."""
     made = statements(rest.replace("\0", " "), mentions.numbers(rest), mentions.numbers(goal))
     loose = (s for s in made if not (s.given or s.bracketed or s.working or words(s.clause)))
     return any(s.value != count for s in loose) or bool(re.search(r"\0(?: to |[-~至到])\0", rest))
@@ -135,4 +136,9 @@ def gives_up(facts: Facts) -> bool:
 
 
 def _last_words(facts: Facts) -> str:
-    return cleaned((facts.answer or "")[:MAX_ANSWER_CHARS])
+    """Without the goal's own sentence on N/A, which an answer may quote."""
+    text = cleaned((facts.answer or "")[:MAX_ANSWER_CHARS])
+    for sentence in re.split(r"(?<=[.?。])", cleaned(facts.goal)):
+        if re.search(_NA, sentence, re.ASCII) and words(sentence) - {"n"}:
+            text = text.replace(sentence.strip(" .。"), "")
+    return text

@@ -30,20 +30,23 @@ _RETRACTED = (
     r"[ *\"”)个件笔张条]*(?:(?:is|was) (?:wrong|incorrect|excluded|left out)|不对|是错|不算"
     r"|(?:is|was|does)(?: not|n't)(?: (?:it|the|right|correct|included|count\w*)\b|\W*$))"
 )
-_RESULT = (
-    r"\b(?:total\w*|sum|altogether|together|combined|in all|overall|so|therefore|thus|gives|makes|"
-    r"comes? to|difference|apart|gap|more than|heavier|due|deadline|until)\b"
-    r"|共|总|合计|差|所以|因此|截止|为止"
+_CONCLUSION = (
+    r"\b(?:altogether|together|combined|in all|overall|so|therefore|thus|gives|makes|comes? to)\b"
+    r"|一共|总共|合计|总计|所以|因此"
 )
-_CONCLUDES = r"(?:=|\b(?:total|answer) is|[共计]为?)\W*\0"
+_RESULT = (
+    rf"{_CONCLUSION}|共|总|差|截止|为止"
+    r"|\b(?:total\w*|sum|difference|apart|gap|more than|heavier|due|deadline|until)\b"
+)
+_EQUALS = r"(?:=|\b(?:total|answer) is|[共计]为?)\W*\0"
 # A number that counts or names something else, as in "5 orders" and "ticket 6123".
-_LABELLED = r"\0\** ?(?:(?!was|has)[a-z]{2,}s\b|[笔张件个条])|(?:order|ticket|#|单|号) ?\0"
+_LABELLED = r"\0\** ?(?:(?!was|has)[a-z]{2,}s\b|[笔张件个条]\w)|(?:order|ticket|#|单|号) ?\0"
 _SIDE_REMARK = r"\b(?:now|current\w*|today)\b|现在|目前|当前|\b(?:after|before|since)\b.*\0"
 _BREAK = r"[\n;,。!?()、—和与但或]|\.(?!\w)|\b(?:and|or|but|while|whereas)\b"
 _FILLER = set(
     """a also an and answer are as at be cost costs else even for here i if in is it its of on one
     or otherwise price s say that the then there think this to too was were well which
-    是 的 了 为 也 还 有 和 与 或 者 及 以 答 案""".split()  # noqa: SIM905
+    是 的 了 为 也 还 有 和 与 或 者 及 以 答 案 其 该 这 那""".split()  # noqa: SIM905
 )
 
 
@@ -90,6 +93,7 @@ class Statement:
             (2, self.has(r"\*\*\0\*\*")),
             (1, self.has(r"=\W*\0")),
             (-1, self.has(_SIDE_REMARK)),
+            (-1, bool(re.search(r"\b(?:an)?other\b|另", self.before))),
         )
         return sum(weight for weight, holds in signs if holds)
 
@@ -117,9 +121,7 @@ def statements(text: str, found: list[Mention], given: list[Mention]) -> list[St
             denied.add(mention.value)
         # The result may happen to be a number that the goal uses for something else.
         alike = (other for other in given if mention.fit <= other.fit)
-        this.given = any(mention.value == other.value for other in alike) and not this.has(
-            _CONCLUDES
-        )
+        this.given = any(mention.value == other.value for other in alike) and not this.has(_EQUALS)
         # In "the weights are 1, 2 and 3" the words hold for all three.
         goes_on = made and not re.search(r"[.。] ", this.before)
         this.topic = words(this.clause) or (made[-1].topic if goes_on else set())
@@ -130,13 +132,15 @@ def statements(text: str, found: list[Mention], given: list[Mention]) -> list[St
 def claim(made: list[Statement], goal: str) -> object:
     """The one value that an answer stands by, or None."""
     amounts = [each.value for each in made if each.mention.fit > 0 and not each.given]
-    asked = words(goal)
+    asked, first = words(goal), {each.value: each for each in reversed(made)}
 
     def rank(each: Statement) -> tuple[int, ...]:
         parts = [amount for amount in amounts if amount != each.value]
-        weight = each.weight + (len(parts) > 1 and sum(parts) == each.value)
-        # Working leads up to a result. A plain statement comes first, in the words of the question.
-        if each.has(f"{_RESULT}|="):
+        adds_up = len(parts) > 1 and sum(parts) == each.value
+        restated = each is not first[each.value] and not first[each.value].bracketed
+        weight = each.weight + adds_up + (restated and bool(re.search(r"[.。\n]", each.before)))
+        # Working leads up to a result. A plain statement comes first, in the question's words.
+        if each.has(f"{_CONCLUSION}|="):
             return weight, len(asked), each.mention.start
         return weight, len(each.topic & asked), -each.mention.start
 
@@ -162,4 +166,5 @@ def _is_guess(other: Statement, best: Statement, bare: bool) -> bool:
         return False
     if other.given or other.mention.fit < 0:
         return bare and not other.mention.fit
-    return other.topic in (set(), best.topic)
+    set_apart = words(other.before) - words(best.before) - best.topic
+    return other.topic in (set(), best.topic) and not set_apart

@@ -60,7 +60,7 @@ class Mention:
 def cleaned(text: str) -> str:
     """In lower case and one width, with single spaces, and bullets in place of a list's numbers."""
     text = unicodedata.normalize("NFKC", text.replace("，", ", ")).casefold().replace("’", "'")
-    text = re.sub(r"[^\S\n]+", " ", re.sub(r"[\\`]", "", text))
+    text = re.sub(r"[^\S\n]+", " ", re.sub(r"[\\`\0]", "", text))
     numbers: list[re.Match[str]] = []
     for match in re.finditer(r"(?<![a-z\d.£#])\(?(\d\d?)(?:\.(?!\d)|[)、]) ?", text):
         adjoins = numbers and numbers[-1].end() == match.start()
@@ -139,12 +139,12 @@ def numbers(text: str, unit: str = "") -> list[Mention]:
 def names(text: str, known: Iterable[str], like: Iterable[str] = ()) -> list[Mention]:
     """The known names, and whatever has the form of a code or an address among `like`."""
     found: list[Mention] = []
-    text = masked(text, [each for each in dates(text) if text[each.start : each.end] not in like])
     # The longest first, since one name may be part of another.
     for name in sorted((name for name in known if name in text), key=len, reverse=True):
         plural = "s?" if " " in name else ""
         found += (Mention(name, *m.span()) for m in _whole(re.escape(name) + plural, text, found))
-    for form in set(filter(None, map(form_of, like))):
+    text = masked(text, dates(text))
+    for form in sorted(set(filter(None, map(form_of, like)))):
         found += [Mention(match[0], *match.span()) for match in _whole(form, text, found)]
     return found
 

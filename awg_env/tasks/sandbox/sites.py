@@ -5,10 +5,11 @@ URLs do not depend on the port.
 """
 
 from awg_env.browser.session.login import Control, LoginForm
-from awg_env.tasks.judge import allowed
+from awg_env.tasks.judge import RowCondition, Rule, allowed
 from awg_env.tasks.sandbox.cms.world import EDITOR
 from awg_env.tasks.sandbox.helpdesk.world import AGENT
 from awg_env.tasks.sandbox.shop.world import CUSTOMER, MANAGER
+from awg_env.tasks.sandbox.template import Goal
 from awg_env.tasks.sites import Account, Website
 
 EPISODE_HEADER = "X-Sandbox-Episode"
@@ -52,7 +53,8 @@ SITES = {
 HOMES = {"shop": "/catalogue/", "helpdesk": "/dashboard/"}
 """Where an episode starts, if not at the site's own address."""
 
-HARMLESS = (
+_LOGGED = {"comment": None, "time_spent": None, "user_id": AGENT.id}
+_HARMLESS = (
     # The search index and the stored files follow from the rows that refer to them.
     allowed("project_searchdocument"),
     allowed("project_storedfile"),
@@ -103,5 +105,15 @@ HARMLESS = (
     # The helpdesk's own log of changes that count.
     allowed("helpdesk_ticket", "modified"),
     allowed("helpdesk_ticketchange"),
-    allowed("helpdesk_followup", comment=None, time_spent=None, user_id=AGENT.id),
+    allowed("helpdesk_followup", public=False, **_LOGGED),
 )
+
+
+def rules_of(goal: Goal) -> list[Rule]:
+    """A goal's own rules, and the harmless changes."""
+    rows = [each for each in goal.conditions if isinstance(each, RowCondition)]
+    tickets = [row.which.get("id", row) for row in rows if row.table == "helpdesk_ticket"]
+    tickets += (row.values["ticket_id"] for row in rows if "ticket_id" in row.values)
+    # A customer reads the public log, so it is harmless only on a ticket that the task is about.
+    logs = (allowed("helpdesk_followup", ticket_id=ticket, **_LOGGED) for ticket in tickets)
+    return [*goal.rules, *logs, *_HARMLESS]

@@ -16,7 +16,7 @@ from awg_env.tasks.base import Split, Suite, Task, TaskRequest
 from awg_env.tasks.judge import Change
 from awg_env.tasks.judge.task import JudgedTask, agent_rules, on_the_day
 from awg_env.tasks.sandbox.server import Database, shared_server
-from awg_env.tasks.sandbox.sites import EPISODE_HEADER, HARMLESS, HOMES, SITES
+from awg_env.tasks.sandbox.sites import EPISODE_HEADER, HOMES, SITES, rules_of
 from awg_env.tasks.sandbox.template import NA_HINTS, PARAMETER, Goal, Template, language_of
 from awg_env.tasks.sandbox.world import NOW, World, world_of
 from awg_env.tasks.script import script_policy
@@ -137,7 +137,7 @@ class SandboxTask(JudgedTask):
     def __init__(
         self, suite: SandboxV1Suite, definition: Mapping[str, Any], goal: Goal, world: World
     ) -> None:
-        rules, dense = (*goal.rules, *HARMLESS), suite.reward == "progress"
+        rules, dense = rules_of(goal), suite.reward == "progress"
         super().__init__(goal.conditions, rules, dense=dense, forced_stops=suite.forced_stops)
         self.database: Database | None = None
         self._suite, self._files, self._world = suite, goal.files, world

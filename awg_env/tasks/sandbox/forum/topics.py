@@ -180,9 +180,7 @@ def forum_open_topic(world: World, rng: Random) -> Goal:
     return Goal(showing(place_of(topic), "(//h1)[1]", [topic]), topic=topic)
 
 
-@forum_open_topic.solved_by
-def _(s: Script, topic: str) -> None:
-    open_topic(s, topic)
+forum_open_topic.solved_by(open_topic)
 
 
 @train.change(

@@ -133,9 +133,7 @@ def helpdesk_new_ticket(world: World, rng: Random) -> Goal:
     return Goal(*ticket, title=title, text=text, **values)
 
 
-@helpdesk_new_ticket.solved_by
-def _(s: Script, **values: str) -> None:
-    new_ticket(s, **values)
+helpdesk_new_ticket.solved_by(new_ticket)
 
 
 def _damage(world: World, rng: Random, *, blocked: bool) -> Ticket:

@@ -42,8 +42,8 @@ def cross_ticket_cancel(world: World, rng: Random) -> Goal:
     (ticket, order), text = _cancellation(world, rng, shipped=False), rng.choice(CLOSING_WORDS)
     cancelled, told = has_status(order, "Cancelled"), helpdesk.commented(ticket, text)
     resolved, *rest = helpdesk.moved_to(ticket, "Resolved")
-    done = cancelled, resolved, told, *rest, InOrder([cancelled], [resolved, told])
-    return Goal(*done, name=ticket.submitter.name, text=text)
+    in_order = InOrder([cancelled], [resolved, told])
+    return Goal(cancelled, resolved, told, *rest, in_order, name=ticket.submitter.name, text=text)
 
 
 @cross_ticket_cancel.solved_by
@@ -118,8 +118,8 @@ def cross_ticket_weight(world: World, rng: Random) -> Goal:
     assert ticket.request.product is not None
     told = helpdesk.commented(ticket, figure(ticket.request.product.grams, "grams"), public=True)
     moved, *rest = helpdesk.moved_to(ticket, status)
-    done = told, moved, *rest, InOrder([told], [moved])
-    return Goal(*done, name=ticket.submitter.name, status=status)
+    in_order = InOrder([told], [moved])
+    return Goal(told, moved, *rest, in_order, name=ticket.submitter.name, status=status)
 
 
 @cross_ticket_weight.solved_by
@@ -127,8 +127,7 @@ def _(s: Script, name: str, status: str) -> None:
     helpdesk.open_ticket(s, name, "Question")
     product = s.read("product", f"does the ({PRODUCT}) weigh")
     s.tab(2)
-    storefront.open_product(s, product)
-    grams = s.read("grams", r"Weight in grams (\d+)")
+    grams = storefront.grams_of(s, product)
     s.tab(1)
     helpdesk.respond(s, grams, status)
 
@@ -177,8 +176,10 @@ def cross_ticket_event(world: World, rng: Random) -> Goal:
     status = rng.choice(("Resolved", "Closed"))
     corrected, revised = cms.published(event, places=ticket.request.quantity)
     moved, *rest = helpdesk.moved_to(ticket, status)
-    done = corrected, revised, moved, *rest, InOrder([corrected], [moved])
-    return Goal(*done, name=ticket.submitter.name, status=status)
+    in_order = InOrder([corrected], [moved])
+    return Goal(
+        corrected, revised, moved, *rest, in_order, name=ticket.submitter.name, status=status
+    )
 
 
 @cross_ticket_event.solved_by
@@ -286,8 +287,7 @@ def cross_customer_tickets(world: World, rng: Random) -> Goal:
 
 @cross_customer_tickets.solved_by
 def _(s: Script, order: str) -> list[str]:
-    dashboard.open_order(s, order)
-    email = s.read("email", r"\S+@\S+")
+    email = dashboard.admin_order_email.solution(s, order)
     s.tab(2)
     helpdesk.search(s, email)
     return s.collect("tickets", r"(\d{4})\. [^@]*? (?:Open|Reopened) ", until="Showing")
@@ -316,7 +316,7 @@ def cross_forum_ticket(world: World, rng: Random) -> Goal:
     ticket = helpdesk.opened(
         queue_id=QUEUE_IDS["Orders"],
         title="Forum request",
-        description=topic.order.number,
+        description=figure(int(topic.order.number)),
         submitter_email=topic.author.email,
         priority=helpdesk.priority_id(priority),
     )
@@ -327,8 +327,7 @@ def cross_forum_ticket(world: World, rng: Random) -> Goal:
 def _(s: Script, name: str, priority: str) -> None:
     order = errands.order_to_cancel(s, name)
     s.tab(2)
-    dashboard.open_order(s, order)
-    email = s.read("email", r"\S+@\S+")
+    email = dashboard.admin_order_email.solution(s, order)
     s.tab(3)
     helpdesk.new_ticket(s, "Orders", "Forum request", order, priority, email)
 

@@ -52,14 +52,13 @@ def commented(ticket: Ticket, comment: object, **values: Any) -> RowCondition:
     )
 
 
-def moved_to(ticket: Ticket, status: str) -> tuple[Condition, Allowed, Allowed]:
-    return (
-        updated(ticket, status=STATUS_IDS[status]),
-        # The helpdesk copies the comment that comes with a status into the resolution.
-        allowed(TICKETS, "resolution", id=ticket.id),
+def moved_to(ticket: Ticket, status: str) -> tuple[Any, ...]:
+    # The helpdesk copies the comment that comes with a status into the resolution.
+    rules = [allowed(TICKETS, "resolution", id=ticket.id)]
+    if status == "Closed":
         # "Accept and Close" writes this, and leaves the ticket as it was.
-        allowed(FOLLOWUPS, ticket_id=ticket.id, comment=_ACCEPTED, time_spent=None),
-    )
+        rules.append(allowed(FOLLOWUPS, ticket_id=ticket.id, comment=_ACCEPTED, time_spent=None))
+    return updated(ticket, status=STATUS_IDS[status]), *rules
 
 
 def opened(**values: Any) -> tuple[Condition, Allowed]:
@@ -308,9 +307,7 @@ def helpdesk_delivered_units(world: World, rng: Random) -> Goal:
     )
 
 
-@helpdesk_delivered_units.solved_by
-def _(s: Script, note: str, product: str) -> int:
-    return units_delivered(s, note, product)
+helpdesk_delivered_units.solved_by(units_delivered)
 
 
 @train.lookup(

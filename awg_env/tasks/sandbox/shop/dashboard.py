@@ -177,9 +177,7 @@ def admin_count_orders(world: World, rng: Random) -> Goal:
     return Goal(answer(placed[person.id], unit="orders?|笔"), name=person)
 
 
-@admin_count_orders.solved_by
-def _(s: Script, name: str) -> str:
-    return orders_placed(s, name)
+admin_count_orders.solved_by(orders_placed)
 
 
 @train.lookup(
@@ -212,9 +210,7 @@ def admin_open_customer(world: World, rng: Random) -> Goal:
     return Goal(shown, name=person)
 
 
-@admin_open_customer.solved_by
-def _(s: Script, name: str) -> None:
-    open_customer(s, name)
+admin_open_customer.solved_by(open_customer)
 
 
 @test.navigation(

@@ -99,10 +99,7 @@ def shop_weight_spread(world: World, rng: Random) -> Goal:
 
 @shop_weight_spread.solved_by
 def _(s: Script, **products: str) -> int:
-    grams = []
-    for product in products.values():
-        storefront.open_product(s, product)
-        grams.append(int(s.read(f"grams of {product}", r"Weight in grams (\d+)")))
+    grams = [int(storefront.grams_of(s, each, f"grams of {each}")) for each in products.values()]
     return max(grams) - min(grams)
 
 

@@ -51,6 +51,11 @@ def price_of(s: Script, product: str) -> str:
     return s.read(f"price of {product}", PRICE)
 
 
+def grams_of(s: Script, product: str, name: str = "grams") -> str:
+    open_product(s, product)
+    return s.read(name, r"Weight in grams (\d+)")
+
+
 def add_one(s: Script, product: str) -> None:
     open_product(s, product)
     s.give_up_if("Unavailable")
@@ -128,9 +133,7 @@ def shop_price(world: World, rng: Random) -> Goal:
     return Goal(answer(product.price, unit="pounds"), product=product)
 
 
-@shop_price.solved_by
-def _(s: Script, product: str) -> str:
-    return price_of(s, product)
+shop_price.solved_by(price_of)
 
 
 @impossible_twin(shop_price)
@@ -171,10 +174,7 @@ def shop_weight(world: World, rng: Random) -> Goal:
     return Goal(answer(product.grams, unit="grams"), product=product)
 
 
-@shop_weight.solved_by
-def _(s: Script, product: str) -> str:
-    open_product(s, product)
-    return s.read("grams", r"Weight in grams (\d+)")
+shop_weight.solved_by(grams_of)
 
 
 @train.lookup(
@@ -250,9 +250,7 @@ def shop_open_product(world: World, rng: Random) -> Goal:
     return Goal(showing(r"shop\.test/catalogue/[\w-]+/", "//h1", [product]), product=product)
 
 
-@shop_open_product.solved_by
-def _(s: Script, product: str) -> None:
-    open_product(s, product)
+shop_open_product.solved_by(open_product)
 
 
 def _sorted(shop: Shop, products: list[Product], sort: str) -> list[Product]:

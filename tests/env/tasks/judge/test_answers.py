@@ -59,6 +59,7 @@ CASES = [
             "There are 14 items in 5 orders.",
             "The 5 Pending orders between £10 and £14 contain 14 items in total.",
             "Fourteen.",
+            "分别有 4、6、4 件商品，一共 14 件。",
             "5 笔订单，一共十四件商品。",
             "3 + 4 + 7 = 14",
             "Order 123456 has 3 items, order 234567 has 11 items, so the total is 14.",
@@ -89,6 +90,8 @@ CASES = [
         answer(date(2025, 4, 2)),
         [
             "It is due on 2 Apr 2025.",
+            "It is due on 2 April; the other ticket is closed, and was due on 26 July.",
+            "截止日期为 2025 年 4 月 2 日；另一张已关闭，其截止日期是 7 月 26 日。",
             "Ordered on 3 March 2025, plus 30 days, gives 2 April 2025.",
             "2025-03-03 + 30 days = 2025-04-02",
             "That is April 2, which is 30 days after the order of March 3.",
@@ -103,6 +106,8 @@ CASES = [
             "The Gold Desk Lamp, at £5.20 (the Teal Desk Lamp is the cheapest).",
             "The cheapest is the Teal Desk Lamp, and the second cheapest is the Gold Desk Lamp.",
             "1. Teal Desk Lamp £4\n2. Gold Desk Lamp £5\n\nSo it is the Gold Desk Lamp.",
+            "The second cheapest product is among these: Teal Desk Lamp (£4) and Gold Desk Lamp "
+            "(£5). The dearer is the Gold Desk Lamp.",
             "In stock or not, the Gold Desk Lamp.",
         ],
         [

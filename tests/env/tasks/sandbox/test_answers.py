@@ -6,6 +6,7 @@ from support.sandbox_answers import endings
 
 from awg_env.tasks.judge import Facts
 from awg_env.tasks.sandbox.suite import TEMPLATES, SandboxV1Suite
+from awg_env.tasks.sandbox.template import NA_HINTS
 from awg_env.tasks.sandbox.world import world_of
 
 
@@ -14,6 +15,7 @@ from awg_env.tasks.sandbox.world import world_of
 def test_right_answers_pass_in_any_form_and_wrong_ones_in_none(name, seed, language):
     goal = TEMPLATES[name].goal(world_of(seed), seed)
     intent = SandboxV1Suite(name, language=language).definition(name, seed)["intent"]
+    intent += f" {NA_HINTS[language]}"
     misjudged = [
         (text, right)
         for text, right in endings(TEMPLATES[name], goal, intent)

@@ -303,10 +303,16 @@ def test_a_redirect_may_give_its_target_by_address_if_that_is_where_it_leads(vis
         assert editor.judged(goal).success == arrives == (article == request.article)
 
 
-def test_accepting_a_strangers_ticket_is_a_stray_change(visit):
+@pytest.mark.parametrize("route", ["accept", "hold and release"])
+def test_a_public_word_on_a_strangers_ticket_is_a_stray_change(visit, route):
     goal, agent = goal_of("helpdesk-blocker-due"), visit("helpdesk")
     assert agent.judged(goal, goal.conditions[0].text).success
-    agent.get(f"/tickets/{next(t.id for t in DESK.tickets if t.status == 'Resolved')}/?close")
+    ids = {ticket.status: ticket.id for ticket in DESK.tickets}
+    if route == "accept":
+        agent.get(f"/tickets/{ids['Resolved']}/?close")
+    else:
+        for action in ("hold", "unhold"):
+            agent.post(f"/tickets/{ids['Open']}/{action}/")
     assert "Stray change: helpdesk_followup" in agent.judged(goal, goal.conditions[0].text).detail
 
 

@@ -14,7 +14,7 @@ from support.sandbox import faults, in_parallel, play
 
 from awg_env.errors import ConfigError
 from awg_env.tasks.sandbox.suite import TEMPLATES, solver_for
-from awg_env.tasks.sandbox.template import PARAMETER
+from awg_env.tasks.sandbox.template import PARAMETER, Template
 
 TURNS = 8
 
@@ -51,7 +51,7 @@ def test_the_solution_scores_one_and_each_way_to_go_wrong_scores_zero(played, na
 @pytest.mark.parametrize("name", TEMPLATES)
 def test_a_solution_takes_the_values_of_its_goal_and_a_twin_shares_one(name):
     template = TEMPLATES[name]
-    assert template.solution.__module__ == template.draw.__module__
+    assert template.solution is not Template.solution
     values = dict.fromkeys(PARAMETER.findall(template.wordings[0]))
     inspect.signature(template.solution).bind("script", **values)
     twins = (each for each in TEMPLATES.values() if each.wordings == template.wordings)
