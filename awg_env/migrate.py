@@ -131,8 +131,8 @@ def _policy_2(old: Record) -> Record:
         later |= {"extra_body": None, "logprobs": False, "tools": False, "id_temperature": None}
         options = later | options
         if isinstance(prompt := details.get("prompt"), dict):
-            details["prompt"] = upgrade("prompt", prompt, "The run's prompt")
-            del details["prompt"]["action_set"], details["prompt"]["reworded"]
+            fields = upgrade("prompt", prompt, "The run's prompt").items()
+            details["prompt"] = {k: v for k, v in fields if k not in ("action_set", "reworded")}
     elif first_release:
         options = {}
     return old | {"options": options, "details": details}

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -82,7 +83,9 @@ class Output:
         with ExitStack() as stack:
             stack.enter_context(locked(self._path, state.with_name(f".{state.name}.busy")))
             if old := records_of_old_state(state):
-                self._log.rewrite(old)
+                # Checked first, so that the release that began it can still finish it.
+                require_same(self._path, (first := next(old))["settings"], self._settings)
+                self._log.rewrite(chain([first], old))
             stored = self._read()
             if self._finished():
                 require_same(self._path, stored, self._settings)

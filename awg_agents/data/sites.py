@@ -17,6 +17,7 @@ from protego import Protego
 
 from awg_env.errors import ConfigError, EnvFault, first_line
 from awg_env.files import PathLike, iter_lines
+from awg_env.names import split_names
 
 MINIWOB = "miniwob"
 HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -94,7 +95,7 @@ def read_source(entry: str, base: Path = Path()) -> WebSite | MiniWoB:
     entry = entry.strip()
     suite, _, tasks = entry.partition(":")
     if suite.strip().lower() == MINIWOB:
-        return MiniWoB(tuple(tasks.lower().replace(",", " ").split()) or ("paper",))
+        return MiniWoB(tuple(split_names(tasks.lower())) or ("paper",))
     return read_site(entry, base)
 
 

@@ -46,7 +46,7 @@ class _Actions(BaseModel):
 
     @staticmethod
     def of(episode: Episode) -> "_Actions":
-        fields = vars(episode) | {"version": VERSIONS["actions"]}
+        fields: dict[str, Any] = vars(episode) | {"version": VERSIONS["actions"]}
         masked = [number for number, step in enumerate(episode.steps) if step.masked]
         return _Actions(**fields, actions=[step.action for step in episode.steps], masked=masked)
 

@@ -67,6 +67,8 @@ def write_viewer(
     if against is None and (folder / "stage.json").exists():
         chosen, page["thinned"] = _rounds(folder, rounds, thin=not tasks)
         page["charts"], tries = read_charts(folder), _of_rounds(chosen, screenshots)
+    elif stages := sorted(str(file.parent) for file in folder.glob("*/stage.json")):
+        raise ConfigError(f"{folder} holds training stages. Name one: {', '.join(stages)}.")
     elif rounds:
         raise ConfigError("--rounds is for the folder of one training stage.")
     else:

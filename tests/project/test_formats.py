@@ -106,6 +106,7 @@ def test_unfinished_work_of_other_page_rules_says_why_it_stops_and_is_kept(store
         evaluate(replace(env, kwargs=env.kwargs | {"screenshot": True}), "solver", run, Plan(2))
     with pytest.raises(ConfigError, match="page rules have changed from version 1"):
         collect_demonstrations(env, demos, episodes=3)
+    assert Path(f"{demos}.state").read_bytes().startswith(b"SQLite")
     assert (len(list(Run(run).episodes())), len(list(read_examples(demos)))) == (1, 2)
 
 

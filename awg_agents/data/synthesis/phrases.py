@@ -63,12 +63,16 @@ def gate_page(path: str) -> str:
     language, kind = match.groups()
     rng = random.Random(path)
     phrases, source = Phrases(language, rng), (TEMPLATES / "gate.html").read_text("utf-8")
-    return jinja2.Template(source, autoescape=True).render(
-        language=language,
-        kind=kind,
-        brand=phrases.say("gate.brand"),
-        heading=phrases.say(f"gate.{kind}.heading"),
-        one=lambda key: phrases.say(f"gate.{key}"),
-        some=lambda key: phrases.some(f"gate.{key}"),
-        coin=lambda: rng.random() < 0.5,
+    return (
+        jinja2.Environment(autoescape=True)
+        .from_string(source)
+        .render(
+            language=language,
+            kind=kind,
+            brand=phrases.say("gate.brand"),
+            heading=phrases.say(f"gate.{kind}.heading"),
+            one=lambda key: phrases.say(f"gate.{key}"),
+            some=lambda key: phrases.some(f"gate.{key}"),
+            coin=lambda: rng.random() < 0.5,
+        )
     )
