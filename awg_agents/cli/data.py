@@ -10,13 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from awg_agents import data
-from awg_agents.cli.options import (
-    EnvFlags,
-    PolicyName,
-    option,
-    task_selection,
-    with_flag_groups,
-)
+from awg_agents.cli.options import EnvFlags, PolicyName, option, task_selection, with_flag_groups
 from awg_agents.data.browsing import Browsers
 from awg_agents.data.complex_tasks import read_task_file
 from awg_agents.data.output import Output
@@ -264,13 +258,16 @@ def stats(files: Annotated[list[Path], typer.Argument(help="Files of examples.")
 @_command(data.replay_examples)
 def replay(
     file: Examples,
+    env: EnvFlags,
     stage: Stages = None,
     min_rate: Annotated[float, typer.Option(help="Exit with 1 below this.", min=0, max=1)] = 0.98,
     **options: Any,
 ) -> None:
     """Run a sample of a set's answers in the browser again. On a live site they really happen."""
     options |= {"stages": stage} if stage else {}
-    result = data.replay_examples(file, **options)
+    if env.wrappers:
+        raise typer.BadParameter("examples are replayed with no --wrapper")
+    result = data.replay_examples(file, env_args=env.spec("").kwargs, **options)
     for example, problem in result.failures:
         say(f"{example.location.task_id} {example.answer}: {problem}", style="yellow")
     passed = result.tried - len(result.failures)

@@ -15,6 +15,19 @@ from awg_agents.rollout import Execution
 from awg_agents.support.terminal import print_table, progress_bar, say, warn
 from awg_env.errors import ConfigError, how_to_install
 
+_TABLES = {
+    "": ("Every step", "step_success_rate", "exact_match_rate", "steps", "unparsed"),
+    "released_scorer": ("Released scorer", "type", "label", "param", "all"),
+    "mind2web": (
+        "Mean of tasks",
+        "element_accuracy",
+        "operation_f1",
+        "step_success",
+        "task_success",
+    ),
+}
+"""For each section of a summary, its table's title and columns."""
+
 
 @dataclass(frozen=True)
 class OfflineFlags:
@@ -98,27 +111,17 @@ def _evaluate(benchmark: Benchmark, run: OfflineFlags, model: PolicyOptions) -> 
 
 
 def _print_tables(summary: Mapping[str, Any]) -> None:
-    rows = dict(summary["per_split"])
-    if len(rows) > 1:
-        rows["all splits"] = summary
-    tables = [
-        ("Every step", None, ("step_success_rate", "exact_match_rate", "steps", "unparsed")),
-        ("Released scorer", "released_scorer", ("type", "label", "param", "all")),
-        (
-            "Mean of tasks",
-            "mind2web",
-            ("element_accuracy", "operation_f1", "step_success", "task_success"),
-        ),
-    ]
-    for title, section, columns in tables:
+    splits = summary["per_split"] | (
+        {"all splits": summary} if len(summary["per_split"]) > 1 else {}
+    )
+    for section, (title, *columns) in _TABLES.items():
         if not section or section in summary:
-            values = {
-                split: figures[section] if section else figures for split, figures in rows.items()
-            }
-            cells = [(split, *(_cell(values[split][name]) for name in columns)) for split in rows]
-            print_table(
-                [title, *(c.removesuffix("_rate").replace("_", " ") for c in columns)], cells
-            )
+            rows = [
+                (split, *(_cell(figures.get(section, figures)[name]) for name in columns))
+                for split, figures in splits.items()
+            ]
+            headings = (name.removesuffix("_rate").replace("_", " ") for name in columns)
+            print_table([title, *headings], rows)
             say("")
 
 

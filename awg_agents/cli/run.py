@@ -11,12 +11,7 @@ from typing import Annotated, Any
 import typer
 from gymnasium.error import ResetNeeded
 
-from awg_agents.cli.options import (
-    EnvFlags,
-    PolicyName,
-    option,
-    with_flag_groups,
-)
+from awg_agents.cli.options import EnvFlags, PolicyName, option, with_flag_groups
 from awg_agents.evaluate.folder import SUMMARY, open_run
 from awg_agents.evaluate.record import as_trained, describe_env, new_record
 from awg_agents.evaluate.summary import Scoreboard
@@ -94,7 +89,6 @@ def run(
     model: PolicyOptions,
 ) -> None:
     """Do one task on a site. Exits with 1 if the policy, the site or --success fails."""
-
     site = {"url": url, "task": task, "success": success, "on_user_input": _ask_person}
     spec = as_trained(env.spec("AutoWeb-Site-v0", **site, **browser.arguments()), policy, model)
     protocol, setup = describe_env(spec)

@@ -1,8 +1,9 @@
 """Check a set against the browser: bring back each sampled example's page, and run its answer."""
 
 import heapq
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from awg_agents.data.browsing import Browsers, Visit
 from awg_agents.data.example import (
@@ -44,6 +45,7 @@ def replay_examples(
     seed: int = 0,
     delay: float = 1.0,
     num_envs: int = 4,
+    env_args: Mapping[str, Any] | None = None,
 ) -> ReplayedExamples:
     """An example passes if its page comes back the same and its answer runs without an error.
 
@@ -54,6 +56,7 @@ def replay_examples(
         seed: Decides which examples are tried.
         delay: Seconds between two pages of a live site.
         num_envs: Pages open at once.
+        env_args: What the examples' environment needs and no example may choose, such as `app`.
     """
     at_least(0, delay=delay)
     at_least(1, sample=sample, num_envs=num_envs)
@@ -69,7 +72,7 @@ def replay_examples(
     failures: list[tuple[Example, str]] = []
 
     async def replay_all() -> None:
-        async with Browsers(delay, needed) as browsers:
+        async with Browsers(delay, needed, **env_args or {}) as browsers:
             await for_each(chosen, lambda example: replay(example, browsers), num_envs)
 
     async def replay(example: Example, browsers: Browsers) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from pydantic import AliasChoices, BaseModel, Field, NonNegativeInt, model_validator
+from pydantic import AliasChoices, BaseModel, Field
 
 from awg_agents.evaluate.folder import RECORD, SUMMARY, Run
 from awg_agents.report.statistics import Outcomes, Paired, Rate, paired_by_task
@@ -67,37 +67,18 @@ PUBLISHED = (
 )
 
 
-class _Counts(BaseModel):
-    successes: NonNegativeInt
-    trials: NonNegativeInt = Field(validation_alias=AliasChoices("episodes", "steps"))
-    unscored: NonNegativeInt = 0
-
-    @model_validator(mode="after")
-    def _add_up(self) -> Self:
-        if self.successes + self.unscored > self.trials:
-            raise ValueError(f"more successes and unscored than the {self.trials} played")
-        return self
-
-    def rate(self) -> Rate:
-        return Rate(self.successes, self.trials, self.unscored)
-
-
-class _Summary(_Counts):
-    per_task: dict[str, _Counts] = Field({}, validation_alias=AliasChoices("per_task", "per_split"))
-    per_group: dict[str, _Counts] = {}
-    step_success_rate: float | None = None
+class _Breakdown(BaseModel):
+    per_task: dict[str, Rate] = Field({}, validation_alias=AliasChoices("per_task", "per_split"))
+    per_group: dict[str, Rate] = {}
 
 
 @dataclass(frozen=True)
 class FinishedRun:
-    """A finished run."""
-
     name: str
     run: Run
     total: Rate
     per_task: dict[str, Rate]
     per_group: dict[str, Rate]
-    offline: bool
 
     @property
     def policy(self) -> str:
@@ -149,11 +130,11 @@ class Board:
 
     @property
     def unit(self) -> str:
-        return "steps" if self.entries[0].offline else "episodes"
+        return "episodes" if "env_id" in self.settings else "steps"
 
     @property
     def part(self) -> str:
-        return "split" if self.entries[0].offline else "task"
+        return "task" if "env_id" in self.settings else "split"
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -224,11 +205,10 @@ def build_leaderboard(
     for entry in sorted(entries, key=lambda e: (e.scripted, -e.total.value, e.name)):
         by_protocol[entry.protocol_id].append(entry)
     by_suite: defaultdict[str, list[Board]] = defaultdict(list)
-    for protocol_id, members in by_protocol.items():
-        if chosen and chosen.first.protocol_id == protocol_id:
-            comparison: Comparison | None = chosen
-        else:
-            comparison = _compare(*members[:2]) if len(members) > 1 else None
+    for members in by_protocol.values():
+        comparison = chosen if chosen and chosen.first in members else None
+        if not comparison and len(members) > 1:
+            comparison = _compare(*members[:2])
         by_suite[members[0].run.record.benchmark].append(Board(members, comparison))
     published = {figures.suite: figures for figures in PUBLISHED}
     sections = [
@@ -280,17 +260,12 @@ def read_entries(folders: Iterable[PathLike]) -> tuple[list[FinishedRun], list[s
     found = [run.resolve() for folder in folders for run in _find_runs(Path(folder))]
     entries, unfinished = [], []
     for folder, name in _short_names(found).items():
-        run = Run(folder)
-        if (stored := run.summary()) is None:
+        run, file = Run(folder), folder / SUMMARY
+        if (summary := run.summary()) is None:
             unfinished.append(name)
-            continue
-        summary = validate(_Summary, stored, folder / SUMMARY)
-        per_task, per_group = (
-            {key: counts.rate() for key, counts in part.items()}
-            for part in (summary.per_task, summary.per_group)
-        )
-        offline = summary.step_success_rate is not None
-        entries.append(FinishedRun(name, run, summary.rate(), per_task, per_group, offline))
+        else:
+            total, parts = validate(Rate, summary, file), validate(_Breakdown, summary, file)
+            entries.append(FinishedRun(name, run, total, **dict(parts)))
     return entries, unfinished
 
 

@@ -5,6 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import Annotated
+
+from pydantic import AliasChoices, Field, NonNegativeInt
 
 Outcomes = Mapping[tuple[str, int, int], bool | None]
 """The success of each episode, by its key."""
@@ -16,9 +19,13 @@ _Z = NormalDist().inv_cdf(0.975)
 class Rate:
     """Successes out of all trials. Unscored trials are among those that did not succeed."""
 
-    successes: int
-    trials: int
-    unscored: int = 0
+    successes: NonNegativeInt
+    trials: Annotated[NonNegativeInt, Field(validation_alias=AliasChoices("episodes", "steps"))]
+    unscored: NonNegativeInt = 0
+
+    def __post_init__(self) -> None:
+        if self.successes + self.unscored > self.trials:
+            raise ValueError(f"more successes and unscored than the {self.trials} played")
 
     @property
     def value(self) -> float:

@@ -92,7 +92,7 @@ class Writer:
             room = self._model.context_tokens - self._model.count_tokens(messages)
             sampling = replace(sampling, max_new_tokens=min(room, REASONING_TOKENS))
             (completion,) = await self._model.complete(messages, sampling)
-        text = without_reasoning(completion.text.encode(errors="replace").decode())
+        text = without_reasoning(completion.text)
         if completion.cut_off:
             text = text.rpartition("\n")[0]
         with _cache() as cache:
