@@ -20,7 +20,6 @@ from awg_agents.rollout.calling import PolicyCaller
 from awg_agents.support.terminal import progress
 from awg_agents.trajectory import Episode
 from awg_env.actions import Action, Click, Hover, ScrollPage, Select, TypeString
-from awg_env.actions.arguments import well_formed
 from awg_env.errors import ConfigError, at_least, unknown_name
 from awg_env.files import PathLike
 from awg_env.observation.fields import Observation
@@ -106,7 +105,8 @@ def _remembered(episode: Episode, number: int) -> str:
 
 
 def _comment(reply: str) -> str:
-    lines = map(str.strip, well_formed(reply).splitlines())
+    # A model can write half of a surrogate pair, which no UTF-8 file can hold.
+    lines = map(str.strip, reply.encode(errors="replace").decode().splitlines())
     return " ".join(line.lstrip("# ") for line in lines if line.startswith("#")).strip()
 
 
