@@ -84,6 +84,8 @@ class Clock:
             # Timeouts must still run out, and files must still look new.
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
             "NO_FAKE_STAT": "1",
+            # Otherwise a thread's timed wait returns at once, and the thread spins.
+            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
             "PYTHONPATH": os.pathsep.join(filter(None, [str(folder), os.getenv("PYTHONPATH")])),
         }
 

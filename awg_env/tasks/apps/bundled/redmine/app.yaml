@@ -13,9 +13,9 @@ setup: |
   mkdir "$STATE/config" "$STATE/files" "$STATE/log" "$STATE/tmp" && cd "$APP"
   echo "production: {adapter: sqlite3, database: $STATE/redmine.db}" > "$STATE/config/database.yml"
   ruby -rsecurerandom -e 'puts SecureRandom.hex(64)' > "$STATE/config/secret_key.txt"
-  SCHEMA=/dev/null REDMINE_LANG=en bundle exec rake db:migrate redmine:load_default_data >/dev/null
-  ruby -e 'require "./config/environment"; User.update_all(must_change_passwd: false)
-    User.anonymous; Role.anonymous; Group.anonymous; Group.non_member; Setting.enabled_scm = []'
+  SCHEMA=/dev/null bundle exec rake db:migrate >/dev/null
+  ruby -e 'require "./config/environment"; Redmine::DefaultData::Loader.load("en")
+    User.update_all(must_change_passwd: false); User.anonymous; Setting.enabled_scm = []'
 start: |
   cd "$APP" && exec bundle exec puma --environment production --bind "tcp://127.0.0.1:$PORT"
 database: redmine.db
