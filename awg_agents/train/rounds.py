@@ -46,7 +46,7 @@ def train_in_rounds(
         here = folder / f"round-{number}"
         # Once the examples exist training may have begun, so the episodes must stay as they are.
         if not (here / "examples.jsonl").exists():
-            plan = plan_round(settings, number, weights, env.suite().can_restore)
+            plan = plan_round(settings, number, weights)
             _play(config, settings, env, start, here / "episodes", plan)
         played.append(Played(here, run := Run(here / "episodes")))
         rates = success_by_task(run.episodes())
@@ -82,20 +82,19 @@ class _RoundPlan(Plan):
 
     def jobs(self, task_ids: list[str]) -> list[Job]:
         return [
-            Job(task, self.seed + offset, self.restore == "always", attempt)
+            Job(task, self.seed + offset, attempt=attempt)
             for task in task_ids
             for offset in range(self.seeds[task])
             for attempt in range(self.repeats)
         ]
 
 
-def plan_round(settings: Rounds, number: int, weights: Mapping[str, float], restore: bool) -> Plan:
+def plan_round(settings: Rounds, number: int, weights: Mapping[str, float]) -> Plan:
     """A round's episodes, on seeds of its own. Every task gets at least one."""
-    when: Any = "always" if restore else "never"
     problems = settings.tries // settings.repeats * len(weights)
     seeds = {task: 1 + more for task, more in apportion(problems - len(weights), weights).items()}
     first = settings.first_seed + (number - 1) * problems
-    return _RoundPlan(settings.tries, first, when, seeds, settings.repeats)
+    return _RoundPlan(settings.tries, first, seeds=seeds, repeats=settings.repeats)
 
 
 def _play(

@@ -110,15 +110,15 @@ class Actors:
 
     def __init__(self, config: TrainConfig, settings: Rl, folder: Path, learner: Learner) -> None:
         env = settings.environment()
-        self._settings, self._learner, self._suite = settings, learner, env.suite()
+        self._settings, self._learner, suite = settings, learner, env.suite()
         self._action_set, self._run = env.make().settings.action_set, config.out
-        self.tasks = list(dict.fromkeys(self._suite.task_ids))
+        self.tasks = list(dict.fromkeys(suite.task_ids))
         self._folder = (folder / CHECKPOINTS / "current").resolve()
         self._published = learner.updates
         in_workers = bool(settings.ray) or (settings.env_processes or 1) > 1
         self._here = not (settings.server or in_workers)
         # Tasks that share a site must go through one schedule.
-        alone = not self._here or any(map(self._suite.locks, self.tasks))
+        alone = not self._here or any(map(suite.locks, self.tasks))
         self._players = 1 if alone else learner.processes
 
         with learner.scorer.set_aside():
@@ -137,8 +137,7 @@ class Actors:
                 self._publish()
             # The tries at one problem stay together, since they share their prompts.
             problems = list(dict.fromkeys(j.key[:2] for j in jobs))[learner.rank :: self._players]
-            restore = self._suite.can_restore
-            own = [replace(job, restore=restore) for job in jobs if job.key[:2] in problems]
+            own = [job for job in jobs if job.key[:2] in problems]
             learner.model.eval()
             with learner.scorer.set_aside():
                 episodes = list(self._rollout.play(own))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from itertools import compress
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from awg_agents.data import Example
@@ -24,15 +25,17 @@ from awg_agents.train.fitting import counted, fit, say, score
 from awg_agents.train.packing import Item
 from awg_env.actions import ACTION_SETS
 from awg_env.errors import ConfigError
-from awg_env.files import read_json
+from awg_env.files import parse_json, read_json, validate
 from awg_env.observation.history import has_memory
+
+_SETTINGS = "An example's location.settings"
 
 
 def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> dict[str, Any]:
     """Train each phase on its share of the examples, starting from the phase before it."""
     examples = list(training_examples(settings.data))
-    config = config.model_copy(update={"prompt": _needing(config.prompt, examples)})
     phases = _phases_with_data(settings, examples)
+    config = config.model_copy(update={"prompt": _needing(config.prompt, examples)})
     encoder = ExampleEncoder(config, start)
     pools: dict[frozenset[str], Pool] = {}
     reports = []
@@ -72,8 +75,14 @@ def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> dict[st
 
 
 def _needing(prompt: PromptRecord, examples: list[Example]) -> PromptRecord:
-    """The record, with the environment's arguments that a model needs after these examples."""
-    env, known = dict(prompt.env), prompt.env_arguments().get("action_set", prompt.action_set)
+    """The record, with the environment's arguments under which most of the examples were seen."""
+    steps = [example for example in examples if example.stage == "complex"] or examples
+    env = dict(prompt.env)
+    if commonest := mode(example.location.settings for example in steps):
+        seen = validate(PromptRecord, {"env": parse_json(commonest, _SETTINGS)}, _SETTINGS)
+        env |= seen.env
+    # Examples that were written by hand record no settings, but show these two.
+    known = env.get("action_set", prompt.action_set)
     taught = {type(action) for example in examples if (action := example.action)}
     if not taught.issubset(ACTION_SETS[known]):
         env["action_set"] = smallest_action_set(taught.union(ACTION_SETS[known]))

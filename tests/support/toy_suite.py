@@ -1,5 +1,7 @@
 """The task of `toy_training` in a real browser. Importing this registers `Toy-Press-v0`."""
 
+from dataclasses import replace
+
 from support.tiny_models import WORDS
 
 import awg_env
@@ -10,10 +12,11 @@ BUTTONS = "".join(f"<button onclick='pressed = innerText'>{word}</button>" for w
 
 
 class Press(Task):
-    reuses_session = True
-
     def __init__(self, seed):
         self.word = WORDS[seed % 4]
+
+    async def prepare(self, options):
+        return replace(options, renewable=True, allowed_origins=(), single_page=True)
 
     async def setup(self, session):
         await session.tab.goto(f"data:text/html,<script>pressed = ''</script>{BUTTONS}")

@@ -3,10 +3,13 @@
 import asyncio
 import json
 
+import torch
 from support.tiny_models import WORDS
 
 from awg_agents.data import Example, Location
-from awg_agents.policies import PolicyOptions, load_policy
+from awg_agents.models.local import LocalModel
+from awg_agents.policies import PolicyOptions
+from awg_agents.policies.language import LanguagePolicy
 from awg_agents.train import TrainConfig
 
 IDS = "ABCD"
@@ -62,7 +65,8 @@ def updates(model):
 def accuracy(model, temperature=0.0, n=1, colours=4, constrain=False):
     """The share of replies that are right, through the policy that users would load."""
     options = PolicyOptions(temperature=temperature, max_new_tokens=12, constrain=constrain)
-    policy = load_policy(f"hf:{model}", options)
+    # In float32 on every processor, since exact text is compared.
+    policy = LanguagePolicy(LocalModel.load(str(model), dtype=torch.float32), options)
 
     async def ask():
         cases = examples(colours)

@@ -150,7 +150,7 @@ def test_a_cap_goes_to_the_shortest_success_of_the_hardest_problem():
 
 def test_tries_go_to_failing_tasks_and_no_round_repeats_a_seed():
     settings, weights = Rft(tries=12, repeats=3, share="failing"), {"solved": 0.1, "failing": 1.5}
-    first, second = (plan_round(settings, n, weights, False).jobs(list(weights)) for n in (1, 2))
+    first, second = (plan_round(settings, n, weights).jobs(list(weights)) for n in (1, 2))
     assert Counter(job.task_id for job in first) == {"solved": 3, "failing": 21}
     assert set(Counter(job.key[:2] for job in first).values()) == {3}
     assert len({job.key for job in first}) == 24

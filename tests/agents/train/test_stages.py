@@ -11,7 +11,7 @@ from support.web import Reply
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from awg_agents.data import write_examples
+from awg_agents.data import Location, write_examples
 from awg_agents.evaluate import Run
 from awg_agents.policies import PolicyOptions, PolicyUnavailable, load_policy
 from awg_agents.policies.loading import env_defaults
@@ -204,11 +204,17 @@ def test_a_checkpoint_brings_how_it_played_to_evaluation_and_to_the_next_stage(g
         assert load_policy(f"hf:{model}").grammar(example(0).observation)
 
 
-def test_a_checkpoint_brings_the_actions_and_the_memory_of_its_data(root, tmp_path):
+def test_a_checkpoint_brings_the_settings_of_its_data(root, tmp_path):
     seen = example(0).observation | {"history": "scroll_page('down') #Memory: The red one."}
-    write_examples(tmp_path / "a.jsonl", [example(0, observation=seen, answer="press_key('a')")])
+    place = Location(settings='{"scope": "page"}')
+    case = example(0, observation=seen, answer="press_key('a')", location=place)
+    write_examples(tmp_path / "a.jsonl", [case])
     model = train_sft(config(root / "base", tmp_path, sft=SMALL | {"data": tmp_path / "a.jsonl"}))
-    assert env_defaults(f"hf:{model}") == {"action_set": "extended", "memory": True}
+    assert env_defaults(f"hf:{model}") == {
+        "action_set": "extended",
+        "memory": True,
+        "scope": "page",
+    }
 
 
 def test_a_folder_with_other_files_is_left_alone(root, tmp_path):
