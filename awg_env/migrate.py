@@ -161,6 +161,7 @@ def _prompt_2(old: Record) -> Record:
 def _stage_2(old: Record) -> Record:
     rft = {"constrain": False, "id_temperature": None, "repeats": 1, "share": "equal"}
     later = {"dpo": {"candidates": None}, "rft": rft | {"tokens": None, "wrappers": []}}
+    later["rl"] = {"data": [], "rehearsal": 0}
     sections = {name: keys | old[name] for name, keys in later.items() if name in old}
     return old | sections | {"prompt": upgrade("prompt", old["prompt"], "The stage's prompt")}
 

@@ -22,7 +22,7 @@ rl:
   env_args:
     task: [click-button-sequence, click-collapsible, click-dialog-2, enter-password]
     max_steps: 4
-  tokens: 10000
+  tokens: 20000
   groups: 4
   group_size: 6
   id_temperature: 8

@@ -283,6 +283,10 @@ class Rl(Playing):
     """For `ppo`, how far a token's probability may move from the sampler's. None for no limit."""
     kl: float = Field(default=0.0, ge=0)
     """The weight of the KL divergence from the stage's starting model."""
+    data: Files = []
+    """What the model was taught before, and is to keep. The SFT data if left out."""
+    rehearsal: int = Field(default=4, ge=0)
+    """Episodes of `data` that each update imitates too, from each of its tasks in turn."""
     eval_episodes: int = Field(default=4, ge=0)
     """Held-out seeds of each task. They are the first ones from `first_seed`."""
     evaluations: PositiveInt = 10
@@ -346,7 +350,7 @@ class TrainConfig(Section):
 
     def data_of(self, stage: Optimisation | None) -> list[Path]:
         """The files of examples that a stage reads: its own, or else SFT's."""
-        if not isinstance(stage, Sft | Dpo):
+        if not isinstance(stage, Sft | Dpo | Rl) or (isinstance(stage, Rl) and not stage.rehearsal):
             return []
         return stage.data or (self.sft.data if self.sft else [])
 

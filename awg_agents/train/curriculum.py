@@ -119,6 +119,12 @@ class ExampleEncoder:
         return Item(array("i", self._chat.prompt_ids(messages)), answers)
 
 
+def whole_tasks(examples: Iterable[Example]) -> list[Example]:
+    """The steps of complex tasks, or all examples if there are none."""
+    examples = list(examples)
+    return [example for example in examples if example.stage == "complex"] or examples
+
+
 def task_of(example: Example) -> str:
     """The group that a budget is shared among: a suite's task, or else the site."""
     task = example.location.task_id
@@ -150,11 +156,11 @@ class Pool:
     def upcoming(self, task: str, count: int) -> list[list[Item]]:
         """The task's next episodes, without taking them."""
         count = min(count, len(self.tasks[task]))
-        return [self._items(task, self._taken[task] + ahead) for ahead in range(count)]
+        return [self.episode(task, self._taken[task] + ahead) for ahead in range(count)]
 
     def everything(self) -> Iterator[tuple[str, list[Item]]]:
         for task, episodes in self.tasks.items():
-            yield from ((task, self._items(task, index)) for index in range(len(episodes)))
+            yield from ((task, self.episode(task, index)) for index in range(len(episodes)))
 
     def spend(
         self, tokens: int, weights: Mapping[str, float] | None, chunk_length: int
@@ -164,7 +170,7 @@ class Pool:
         empty_in_a_row: Counter[str] = Counter()
         while tokens > 0 and queue:
             progress, task = heapq.heappop(queue)
-            items = self._items(task, self._taken[task])
+            items = self.episode(task, self._taken[task])
             self._taken[task] += 1
             cost = training_cost(items, chunk_length)
             tokens -= cost
@@ -174,7 +180,8 @@ class Pool:
                 heapq.heappush(queue, (progress + step, task))
             yield task, items
 
-    def _items(self, task: str, turn: int) -> list[Item]:
+    def episode(self, task: str, turn: int) -> list[Item]:
+        """Past a task's last episode, its first comes again."""
         index = turn % len(self.tasks[task])
         if (task, index) not in self._encoded:
             encoded = map(self.encoder.encode, self.tasks[task][index])

@@ -93,7 +93,8 @@ async def ask_expert(expert: PolicyCaller, episode: Episode, failures: list[str]
         except PolicyFailed as failure:
             failures.append(str(failure))
             reply = ""
-        labels.append(reply if read_action(reply, WIDEST_SET) else None)
+        # Where the model typed a password, the expert's reply may hold it too.
+        labels.append(reply if read_action(reply, WIDEST_SET) and not step.masked else None)
     return labels
 
 
@@ -114,7 +115,7 @@ def keep_corrections(
     seen: set[str] = set()
     for episode, labels in labelled:
         for number, (step, label) in enumerate(zip(episode.steps, labels, strict=True)):
-            if label is None or step.masked:
+            if label is None:
                 counts["unlabelled_steps"] += 1
                 continue
             action = str(read_action(label, WIDEST_SET))

@@ -80,7 +80,10 @@ def _fit(settings: Optimisation, items: Sequence[Item], loss: Loss, learner: Lea
         for number in range(learner.updates, len(updates)):
             learner.checkpoint_if_due()
             batches = batched(updates[number], settings.micro_batch_size)
-            metrics = learner.update(batches, loss_of, settings.rate_at(number, len(updates)))
+            metrics = learner.update(
+                [partial(loss_of, batch) for batch in batches],
+                settings.rate_at(number, len(updates)),
+            )
             if show:
                 shown = (f"{name} {metrics[name]:.3f}" for name in _SHOWN if name in metrics)
                 show(number + 1, len(updates), "  ".join(shown))

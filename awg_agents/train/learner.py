@@ -34,6 +34,8 @@ from awg_env.files import read_json
 
 T = TypeVar("T")
 Metrics = dict[str, torch.Tensor]
+Part = Callable[[], tuple[torch.Tensor, Metrics]]
+"""Computes one micro-batch's part of an update's loss and metrics."""
 LOG = "log.json"
 CHECKPOINTS = "checkpoints"
 _STATE = "state.json"
@@ -86,32 +88,27 @@ class Learner:
         self._resume()
         accelerator.init_trackers("awg-gym")
 
-    def update(
-        self,
-        batches: Sequence[T],
-        loss_of: Callable[[T], tuple[torch.Tensor, Metrics]],
-        learning_rate: float,
-    ) -> dict[str, float]:
-        """One step on the sum of the micro-batches' losses. Returns the sums of their metrics."""
+    def update(self, parts: Sequence[Part], learning_rate: float) -> dict[str, float]:
+        """One step on the sum of the parts' losses. Returns the sums of their metrics."""
         accelerator, own = self._accelerator, defaultdict[str, float](float)
         torch.manual_seed(hash((self._config.seed, self.updates, self.rank)))  # For dropout.
         self.model.train()
-        for first in range(0, len(batches), self.processes):
+        for first in range(0, len(parts), self.processes):
             # A process that has no micro-batch left must still take part, with a weight of 0.
-            weight, index = (1, first + self.rank) if first + self.rank < len(batches) else (0, 0)
+            weight, index = (1, first + self.rank) if first + self.rank < len(parts) else (0, 0)
             # FSDP would otherwise keep the whole model's gradients until the last one.
-            sync = first + self.processes >= len(batches) or accelerator.is_fsdp2
+            sync = first + self.processes >= len(parts) or accelerator.is_fsdp2
             with (
                 nullcontext() if sync else accelerator.no_sync(self.parallel),
                 # Under autocast, peft would copy each input to float32 only to have it cast back.
                 disable_input_dtype_casting(self.model, accelerator.mixed_precision != "no"),
             ):
-                loss, metrics = loss_of(batches[index])
+                loss, metrics = parts[index]()
                 accelerator.backward(loss * weight * self.processes)  # Gradients are averaged.
             for name, value in {"loss": loss, **metrics}.items():
                 own[name] += weight * value.item()
         shares = self.gather(own)
-        sums = {name: sum(share[name] for share in shares) for name in own}
+        sums = {name: sum(share[name] for share in shares) for name in sorted(set().union(*shares))}
         norm = accelerator.clip_grad_norm_(self.parallel.parameters(), _MAX_GRAD_NORM).item()
         # In float16 a gradient overflows now and then, and the scaler skips that step.
         if not (math.isfinite(sums["loss"]) and (math.isfinite(norm) or accelerator.scaler)):

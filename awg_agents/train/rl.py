@@ -21,9 +21,15 @@ import torch
 from awg_agents.data.identity import state_of
 from awg_agents.rollout import Job
 from awg_agents.train.config import MODEL, Rl, TrainConfig
-from awg_agents.train.curriculum import LEAST_WEIGHT
+from awg_agents.train.curriculum import (
+    LEAST_WEIGHT,
+    ExampleEncoder,
+    Pool,
+    training_examples,
+    whole_tasks,
+)
 from awg_agents.train.fitting import learn, load_frozen, say
-from awg_agents.train.learner import LOG, Learner, Metrics
+from awg_agents.train.learner import LOG, Learner, Metrics, Part
 from awg_agents.train.packing import Item, Scorer, batched, token_cost
 from awg_agents.train.rollouts import keep_round
 from awg_agents.train.sampler import Actors, success_by_task, tokens_played
@@ -70,11 +76,12 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
         if isinstance(layer, torch.nn.Dropout):
             layer.p = 0  # Sampling has none.
     reference = load_frozen(start, config.hardware, learner.device) if rl.kl else None
+    rehearsal = _Rehearsal(config, rl, start, learner)
     rounds, evaluated = learner.state.get("rounds", []), learner.state.get("evaluated", -1)
     spent = rounds[-1]["tokens"] if rounds else 0
     _say(learner, f"resuming after round {len(rounds)}" if rounds else "starting")
     with closing(Actors(config, rl, folder, learner)) as actors:
-        loss = _Loss(rl, learner, actors, reference)
+        objective = _Objective(rl, learner, actors, reference)
         while True:
             if rl.eval_episodes and evaluated < (part := spent * rl.evaluations // rl.tokens):
                 evaluated = part
@@ -91,19 +98,21 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
 
             # Score.
             tries = batched(episodes, rl.group_size)
-            groups = [
-                [episode for episode in each if episode.success is not None] for each in tries
-            ]
+            groups = [[e for e in each if e.success is not None] for each in tries]
             judged = [advantages(group, rl.discount, rl.step_weight) for group in groups]
             mixed = [samples for samples in judged if samples]
 
             # Update.
             passes = (rng.sample(mixed, len(mixed)) for _ in range(rl.epochs))
-            updates = [update for order in passes for update in batched(order, rl.batch_size)]
-            cost = tokens_played(episodes) + sum(map(loss.cost, updates))
+            chosen = (update for order in passes for update in batched(order, rl.batch_size))
+            updates = [
+                objective.parts(update) + rehearsal.parts(number)
+                for number, update in enumerate(chosen, learner.updates)
+            ]
+            cost = tokens_played(episodes) + sum(p.tokens for parts in updates for p in parts)
             rate = rl.rate_at((spent + min(spent + cost, rl.tokens)) // 2, rl.tokens)
-            for update in updates:
-                learner.update(loss.micro_batches(update), partial(loss, update), rate)
+            for parts in updates:
+                learner.update([part.loss for part in parts], rate)
             spent += cost
 
             # Save.
@@ -204,22 +213,27 @@ def policy_loss(
     return kl * divergence - gain.sum(), metrics | {"kl": divergence}
 
 
-class _Loss:
+class _Batch(NamedTuple):
+    loss: Part
+    tokens: int
+
+
+class _Objective:
     """`policy_loss` on an update's groups, as the mean over their tries."""
 
     def __init__(self, rl: Rl, learner: Learner, actors: Actors, reference: Any) -> None:
         self._rl, self._learner, self._actors = rl, learner, actors
         self._reference = reference and partial(Scorer(reference).logits, reference)
 
-    def micro_batches(self, update: Update) -> list[Sequence[Sample]]:
-        """Sorted by their tokens, so that steps with a common prefix go together."""
+    def parts(self, update: Update) -> list[_Batch]:
+        # Sorted by their tokens, so that steps with a common prefix go together.
         samples = sorted((s for group in update for s in group), key=lambda s: s.step.prompt_ids)
-        return batched(samples, self._rl.micro_batch_size)
+        return [
+            _Batch(partial(self._loss, update, batch), token_cost([s.item for s in batch]))
+            for batch in batched(samples, self._rl.micro_batch_size)
+        ]
 
-    def cost(self, update: Update) -> int:
-        return sum(token_cost([s.item for s in batch]) for batch in self.micro_batches(update))
-
-    def __call__(self, update: Update, batch: Sequence[Sample]) -> tuple[torch.Tensor, Metrics]:
+    def _loss(self, update: Update, batch: Sequence[Sample]) -> tuple[torch.Tensor, Metrics]:
         rl, learner, device = self._rl, self._learner, self._learner.device
         items = [sample.item for sample in batch]
         tokens = torch.tensor([t for s in batch for t in s.step.completion_ids], device=device)
@@ -235,6 +249,32 @@ class _Loss:
         loss, sums = policy_loss(new, sampled, advantage, rl.clip, rl.kl, start, rl.loss == "topr")
         written = sum(len(sample.step.completion_ids) for group in update for sample in group)
         return loss / (rl.group_size * len(update)), {k: v / written for k, v in sums.items()}
+
+
+class _Rehearsal:
+    """Imitates a few taught episodes in each update, as if each were a try with an advantage of 1.
+
+    No reward speaks for a task that is not played, so what a similar task teaches would replace it.
+    """
+
+    def __init__(self, config: TrainConfig, rl: Rl, start: str, learner: Learner) -> None:
+        self._rl, self._learner = rl, learner
+        examples = whole_tasks(training_examples(config.data_of(rl)))
+        self._pool = Pool(examples, ExampleEncoder(config, start), config.seed)
+
+    def parts(self, update: int) -> list[_Batch]:
+        tasks, count = list(self._pool.tasks), self._rl.rehearsal
+        turns = (divmod(update * count + n, len(tasks)) for n in range(count if tasks else 0))
+        items = [item for turn, task in turns for item in self._pool.episode(tasks[task], turn)]
+        return [
+            _Batch(partial(self._loss, batch, len(items)), token_cost(batch))
+            for batch in batched(items, self._rl.micro_batch_size)
+        ]
+
+    def _loss(self, batch: Sequence[Item], steps: int) -> tuple[torch.Tensor, Metrics]:
+        scores = self._learner.scorer(self._learner.parallel, batch, self._learner.device)
+        loss = -scores.log_probs.sum() / self._rl.rehearsal
+        return loss, {"rehearsal_loss": loss, "exact_answers": scores.exact.sum() / steps}
 
 
 def _evaluate(rl: Rl, learner: Learner, actors: Actors, spent: int) -> None:

@@ -20,6 +20,7 @@ from awg_agents.train.curriculum import (
     Pool,
     arrange,
     training_examples,
+    whole_tasks,
 )
 from awg_agents.train.fitting import counted, fit, say, score
 from awg_agents.train.packing import Item
@@ -76,9 +77,8 @@ def run(config: TrainConfig, settings: Sft, start: str, folder: Path) -> dict[st
 
 def _needing(prompt: PromptRecord, examples: list[Example]) -> PromptRecord:
     """The record, with the environment's arguments under which most of the examples were seen."""
-    steps = [example for example in examples if example.stage == "complex"] or examples
     env = dict(prompt.env)
-    if commonest := mode(example.location.settings for example in steps):
+    if commonest := mode(example.location.settings for example in whole_tasks(examples)):
         seen = validate(PromptRecord, {"env": parse_json(commonest, _SETTINGS)}, _SETTINGS)
         env |= seen.env
     # Examples that were written by hand record no settings, but show these two.

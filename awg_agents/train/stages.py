@@ -33,18 +33,10 @@ from awg_env.migrate import VERSIONS, upgrade_stage
 SETTINGS = "stage.json"
 STATISTICS = "stats.json"
 # These change how fast a stage runs and not what it learns, and a server's address may hold a key.
-_SPEED_SETTINGS = {
-    "base_url",
-    "concurrency",
-    "device",
-    "server",
-    "num_envs",
-    "env_processes",
-    "ray",
-    "rollouts_mb",
-}
+_SPEED_SETTINGS = {"concurrency", "server", "num_envs", "env_processes", "ray", "rollouts_mb"}
+_EXPERT_PLACE = {"base_url", "concurrency", "device"}
 _TRAINED = (MODEL, "checkpoint-*/state.json")
-_WORK = (*_TRAINED, "samples.jsonl", "episodes.jsonl")
+_WORK = (*_TRAINED, "failures.json", "chances.json", "samples.jsonl", "episodes.jsonl")
 
 ConfigLike = TrainConfig | PathLike
 
@@ -186,13 +178,15 @@ def _stage_settings(config: TrainConfig, stage: StageName, start: str) -> dict[s
         own["expert_options"] = {
             name: value
             for name, value in asdict(section.expert_options).items()
-            if value != getattr(PolicyOptions, name) and name not in _SPEED_SETTINGS
+            if value != getattr(PolicyOptions, name) and name not in _EXPERT_PLACE
         }
     for name in ("env_args", "extra_body"):  # Headers, proxies and such may hold secrets.
         if own.get(name):
             own[name] = {key: digest(repr(value))[:12] for key, value in own[name].items()}
     if "data" in own:
         own["data"] = [_file_digest(file) for file in config.data_of(section)]
+    if stage == "rl" and not own["data"]:
+        own["rehearsal"] = 0  # Only what is applied is recorded.
     parent = Path(start).parent / SETTINGS
     if parent.is_file() and Path(start).parent.parent == config.out:
         start = f"{parent.parent.name} {digest(parent.read_text())[:12]}"

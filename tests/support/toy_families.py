@@ -53,7 +53,7 @@ def train_each_family(families):
             settings = config(families / kind, out, lora=lora, report_to="none")
             learner = Learner(settings, Optimisation(), settings.model, out)
             for _ in range(4):
-                learner.update([ITEMS[:1], ITEMS[1:]], partial(teach, learner), 1e-2)
+                learner.update([partial(teach, learner, [item]) for item in ITEMS], 1e-2)
             learner.finish(out / "model")
 
     # One process is busy for longer than the gradients' group would wait.

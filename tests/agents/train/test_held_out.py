@@ -65,7 +65,7 @@ def test_a_real_sites_pages_have_no_seed(tmp_path):
     assert len(read(tmp_path, "AutoWeb-Site-v0", "https://example.org/", seed=0)) == 2
 
 
-@pytest.mark.parametrize("stage", ["sft", "dpo"])
+@pytest.mark.parametrize("stage", ["sft", "dpo", "rl"])
 def test_no_stage_learns_from_an_evaluations_seed(root, tmp_path, stage):
     data = written(tmp_path, "AutoWeb-MiniWoB-v0", "click-button", seed=0)
     with pytest.raises(ConfigError, match=r"seed 0 of \S+ belongs to evaluation"):

@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 import sys
 import time
@@ -8,10 +9,12 @@ import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
-from support.toy_training import RL, accuracy, config, stats, updates
+from support.toy_training import RL, accuracy, config, example, stats, updates
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from awg_agents.train import train_rl
+from awg_agents.data import write_examples
+from awg_agents.policies import load_policy
+from awg_agents.train import train_all, train_rl
 from awg_agents.train.rollouts import keep_round
 from awg_agents.trajectory import Episode, Step
 from awg_env.files import iter_jsonl
@@ -86,6 +89,21 @@ def test_two_processes_killed_midway_resume_to_the_weights_of_one(guesser, tmp_p
         assert ours == pytest.approx(theirs, rel=0.01)
     weights = [load_file(model / "model.safetensors") for model in (resumed, alone)]
     torch.testing.assert_close(*weights, atol=1e-4, rtol=0)
+
+
+def test_what_sft_taught_is_kept_while_reward_teaches_another_task(guesser, tmp_path):
+    taught = example(1, observation={"task": "Next.", "html": "<button[B]| Next>"})
+    write_examples(tmp_path / "taught.jsonl", [taught])
+    sft = {"data": tmp_path / "taught.jsonl", "learning_rate": 1e-3, "batch_size": 1, "epochs": 4}
+    red = RL | {"env_args": {"colours": 1}, "groups": 2, "batch_size": 1, "epochs": 2}
+
+    def replies(name, **rl):
+        model = train_all(config(guesser, tmp_path / name, sft=sft, rl=red | rl))
+        policy = load_policy(f"hf:{model}")
+        return [asyncio.run(policy(case.observation)).text for case in (taught, example(0))]
+
+    assert replies("without", rehearsal=0, tokens=1800) == ["click('A')", "click('A')"]
+    assert replies("default", tokens=2600) == ["click('B')", "click('A')"]
 
 
 def test_a_rounds_groups_are_kept_with_their_advantages(guesser, tmp_path):
