@@ -26,7 +26,6 @@ rl:
   groups: 4
   group_size: 6
   id_temperature: 8
-  loss: topr
   constrain: true
   max_new_tokens: 24
   num_envs: 24

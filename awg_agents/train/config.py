@@ -278,7 +278,8 @@ class Rl(Playing):
     """The weight of the advantage among steps from one state. 0 gives plain GRPO."""
     discount: float = Field(default=0.95, gt=0, le=1)
     loss: Annotated[Literal["ppo", "topr"], AnyCase] = "ppo"
-    """`topr` learns in full from good tokens that were unlikely, as `id_temperature` finds."""
+    """`topr` learns in full from good tokens that were unlikely, and is the default with
+    `id_temperature`, whose lucky finds `ppo` would give almost no weight."""
     clip: PositiveFloat | None = 0.2
     """For `ppo`, how far a token's probability may move from the sampler's. None for no limit."""
     kl: float = Field(default=0.0, ge=0)
@@ -294,6 +295,12 @@ class Rl(Playing):
     rollouts_mb: float = Field(default=1000, ge=0)
     """The megabytes that the rounds' episodes may take on disk. Past that they are thinned out."""
     first_seed: int = 4 * FIRST_TRAINING_SEED
+
+    @model_validator(mode="before")
+    @classmethod
+    def _exploring_takes_topr(cls, data: Any) -> Any:
+        explores = isinstance(data, dict) and data.get("id_temperature") and "clip" not in data
+        return {"loss": "topr"} | data if explores else data
 
     @model_validator(mode="after")
     def _clip_is_ppos(self) -> Self:

@@ -17,8 +17,8 @@ import torch
 from torch.nn.functional import cross_entropy, scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from awg_agents.models.chat import shared_length
 from awg_agents.models.checkpoint import rope_boundary
-from awg_agents.models.prefill import shared_length
 
 T = TypeVar("T")
 ATTENTION = "awg_prefix_tree"

@@ -16,9 +16,9 @@ from typing import Any
 import torch
 
 from awg_agents.models import LanguageModel, load_model
+from awg_agents.models.chat import shared_length
 from awg_agents.models.grammar import ActionGrammar
 from awg_agents.models.local import LocalModel
-from awg_agents.models.prefill import shared_length
 from awg_agents.policies.base import BasePolicy, PolicyOptions, Reply
 from awg_agents.policies.language import LanguagePolicy
 from awg_agents.rollout import Job, Rollout
@@ -26,7 +26,7 @@ from awg_agents.support.storage import write_lines
 from awg_agents.train.config import Playing, Rl, SelfSampling, TrainConfig
 from awg_agents.train.learner import CHECKPOINTS, Learner
 from awg_agents.train.packing import without_peft
-from awg_agents.train.server import load_on
+from awg_agents.train.server import load_on, require_true_logprobs
 from awg_agents.trajectory import Episode, Step
 from awg_env.errors import AwgError, ConfigError
 
@@ -125,6 +125,8 @@ class Actors:
             model = without_peft(learner.model.eval())
             self._local = LocalModel(model, learner.tokenizer, batch_size=settings.concurrency)
         source = self._local if self._here or not learner.is_main else self._publish()
+        if settings.server:
+            require_true_logprobs(settings.server, settings.temperature)
         watched = self._folder / _VERSION if in_workers and not settings.server else None
         policy = _LatestSampler(config, settings, source, self._action_set, True, watched)
         self._rollout = Rollout(env, policy, execution=settings.execution())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import httpx
 from awg_agents.data.identity import digest
 from awg_agents.models.checkpoint import Checkpoint
 from awg_agents.train.config import Server
-from awg_env.errors import AwgError
+from awg_env.errors import AwgError, ConfigError
 from awg_env.urls import without_credentials
 
 _LOAD_SECONDS = 600
@@ -28,13 +29,10 @@ def load_on(server: Server, source: str, run: Path, *, required: bool = True) ->
         run: The run's folder. All its adapters take one name, and so one of the server's places.
         required: If False, a server that takes no weights is taken to be running these already.
     """
-    root = server.base_url.rstrip("/").removesuffix("/v1")
-    key = os.environ.get("OPENAI_API_KEY", "").strip()
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
     checkpoint = Checkpoint.find(source)
     path = str(Path(source).resolve()) if Path(source).is_dir() else source
     try:
-        with httpx.Client(base_url=root, headers=headers, timeout=_LOAD_SECONDS) as client:
+        with _client(server) as client:
             if not (required or client.get("/is_paused").is_success):
                 return server.model or source
             cards = client.get("/v1/models").raise_for_status().json()["data"]
@@ -54,10 +52,30 @@ def load_on(server: Server, source: str, run: Path, *, required: bool = True) ->
     except (httpx.HTTPError, ValueError, LookupError, TimeoutError) as error:
         problem = f"{type(error).__name__}: {error}"
     raise AwgError(
-        f"{without_credentials(root)} did not take the new weights: {problem}\n"
+        f"{without_credentials(server.base_url)} did not take the new weights: {problem}\n"
         f"Start vLLM with VLLM_SERVER_DEV_MODE=1, where it can read {path}. An adapter also needs "
         "VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, --enable-lora and a --max-lora-rank that holds it."
     )
+
+
+def require_true_logprobs(server: Server, temperature: float) -> None:
+    """By default vLLM's log-probabilities leave out the temperature, so ratios would be wrong."""
+    mode = "raw_logprobs"
+    with suppress(httpx.HTTPError, ValueError, LookupError), _client(server) as client:
+        config = client.get("/server_info?config_format=json").json()["vllm_config"]
+        mode = config["model_config"]["logprobs_mode"]
+    if mode != "processed_logprobs" and (mode, temperature) != ("raw_logprobs", 1):
+        raise ConfigError(
+            f"rl samples at temperature {temperature:g}, and this server gives {mode}. "
+            "Start vLLM with --logprobs-mode processed_logprobs."
+        )
+
+
+def _client(server: Server) -> httpx.Client:
+    root = server.base_url.rstrip("/").removesuffix("/v1")
+    key = os.environ.get("OPENAI_API_KEY", "").strip()
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    return httpx.Client(base_url=root, headers=headers, timeout=_LOAD_SECONDS)
 
 
 def _while_paused(client: httpx.Client, route: str, body: dict[str, Any]) -> None:

@@ -130,6 +130,7 @@ def test_the_tries_of_a_group_climb_from_the_models_own_temperature():
     rl = Rl(group_size=4, temperature=0.5, constrain=True, id_temperature=5)
     assert [rl.id_temperature_of(attempt) for attempt in range(4)] == [0.5, 2, 3.5, 5]
     assert Rl().id_temperature_of(3) is None
+    assert (Rl().loss, rl.loss) == ("ppo", "topr")
 
 
 def test_a_common_prefix_is_counted_once():

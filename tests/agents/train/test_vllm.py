@@ -29,12 +29,15 @@ class Vllm:
     `entrypoints/serve/dev`. Every other reset of the cache fails, as one may while it is in use.
     """
 
-    def __init__(self, folder, token_ids=True, max_lora_rank=16):
+    def __init__(self, folder, token_ids=True, max_lora_rank=16, logprobs_mode="raw_logprobs"):
         self.token_ids, self.max_lora_rank = token_ids, max_lora_rank
         self.models, self.asked, self.resets, self.paused = {}, [], 0, False
         self.load(BASE, str(folder))
         self.stale = False
         self.routes = {
+            "/server_info": as_json(
+                {"vllm_config": {"model_config": {"logprobs_mode": logprobs_mode}}}
+            ),
             "/v1/models": self.cards,
             "/v1/chat/completions": self.complete,
             "/v1/load_lora_adapter": self.load_adapter,
@@ -125,8 +128,9 @@ def test_each_round_is_played_by_the_model_of_the_round_before(
 
 
 def test_a_server_that_cannot_serve_training_is_refused(guesser, tmp_path, serve):
-    def train(routes, **more):
+    def train(routes, temperature=1, **more):
         rl = {"server": {"base_url": serve(routes) + "/v1"}, "groups": 1, "group_size": 2}
+        rl["temperature"] = temperature
         train_rl(config(guesser, tmp_path, rl=RL | rl, **more))
 
     with pytest.raises(AwgError, match=r"(?s)did not take the new weights: 404.*DEV_MODE"):
@@ -135,7 +139,9 @@ def test_a_server_that_cannot_serve_training_is_refused(guesser, tmp_path, serve
         train((vllm := Vllm(guesser)).routes, lora={"rank": 32})
     assert not vllm.paused
     with pytest.raises(ConfigError, match="this server does not return them"):
-        train(Vllm(guesser, token_ids=False).routes)
+        train(Vllm(guesser, token_ids=False, logprobs_mode="processed_logprobs").routes, 0.7)
+    with pytest.raises(ConfigError, match="--logprobs-mode processed_logprobs"):
+        train(Vllm(guesser).routes, 0.7)
     rft = {"env": ENV_ID, "rounds": 2, "server": {"base_url": serve({}) + "/v1"}}
     with pytest.raises(AwgError, match="did not take the new weights"):
         train_rft(config(guesser, tmp_path, rft=rft))
