@@ -287,12 +287,13 @@ def _accelerator(config: TrainConfig, folder: Path) -> Any:
         )
     # accelerate keeps one state for the whole program, and an earlier run may have set it.
     AcceleratorState._reset_state(reset_partial_state=True)
+    log_with = [TensorBoardTracker(n, folder) if n == "tensorboard" else n for n in trackers]
     halves = {torch.bfloat16: "bf16", torch.float16: "fp16"}
     return Accelerator(
         cpu=on_cpu,
         mixed_precision=halves.get(compute_dtype(hardware), "no"),
         fsdp_plugin=sharding,
-        log_with=[TensorBoardTracker(n, folder) if n == "tensorboard" else n for n in trackers],
+        log_with=log_with or None,
         project_dir=folder,
     )
 
