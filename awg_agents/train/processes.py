@@ -42,7 +42,8 @@ def run_on(hardware: Hardware, train: Callable[[], None]) -> None:
         # The function goes through a pipe, since an environment's arguments may hold secrets.
         job = pickle.dumps((device, Path(folder, "rendezvous").as_uri(), train))
         workers = [stack.enter_context(_start(rank, count)) for rank in range(count)]
-        stack.callback(lambda: [worker.kill() for worker in workers])
+        for worker in workers:
+            stack.callback(worker.kill)
         for outcome in as_completed([pool.submit(_attend, worker, job) for worker in workers]):
             outcome.result()
 

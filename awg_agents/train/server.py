@@ -45,7 +45,7 @@ def load_on(server: Server, source: str, run: Path, *, required: bool = True) ->
                 return name
             reload = {"method": "reload_weights", "kwargs": {"weights_path": path}}
             _while_paused(client, "/collective_rpc", reload)
-            return server.model if server.model in bases else str(bases[0])
+            return str(server.model if server.model in bases else bases[0])
     except httpx.HTTPStatusError as error:
         reply = error.response
         problem = f"{reply.status_code} from {reply.url.path}: {reply.text[:200]}"

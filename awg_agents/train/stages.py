@@ -105,7 +105,7 @@ def _run(config: TrainConfig, stage: StageName) -> Path:
     prompt = _prompt(config, start, began)
     settings["prompt"] = prompt.model_dump(mode="json")
 
-    def compared(record: dict[str, Any]) -> dict[str, Any]:
+    def compared(record: Any) -> Any:
         record = upgrade_stage(record, folder)
         if _holds(folder, *_TRAINED):
             return record
