@@ -111,8 +111,7 @@ class LiveEpisode:
             self._goal = await self._task.setup(session)
             session.settler.has_settled = False  # It may have run scripts after its last page.
             await session.tick()
-        await self._look(with_notes=True)
-        session.events.take_notes()
+        await self._look()
 
     async def step(self, reply: str | Action, recorded: RecordedStep | None = None) -> StepResult:
         """Play one step. `recorded` is the same step in a snapshot that is being restored."""
@@ -193,11 +192,11 @@ class LiveEpisode:
         # A comment or a person's reply may have held it before it was known for what it is.
         self._lines = [format_entry(self._passwords.hide_in(entry)) for entry in self._entries]
 
-    async def _look(self, settled: bool = False, with_notes: bool = False) -> None:
+    async def _look(self, settled: bool = False) -> None:
         async def look() -> None:
             if not (settled or self._session.settler.at_rest):
                 await self._session.settle()  # It may have come to rest since the last wait.
-            self._page = await self._observer.look(with_notes)
+            self._page = await self._observer.look()
 
         with self._timed("observe"):
             await self._session.dialogs.until_one_opens(look())
@@ -210,7 +209,6 @@ class LiveEpisode:
         error, action = self._passwords.hide(turn.error)[:_MAX_ERROR_CHARS], turn.action
         changed = not self._page.looks_like(before)
         self._attempts.append(Attempt(turn.text, action, escape(error), changed))
-        self._observer.note_messages(before, self._page)
         notes = self._session.events.take_notes()
         acted = not (error or notes or isinstance(action, Finish | UserInput))
         if acted and changed and before.scrolls_a_small_pane and action == ScrollPage("down"):

@@ -54,9 +54,11 @@ class PageState:
     scrolls_a_small_pane: bool
     tree: Node
     """Before pruning."""
+    lasting_html: str
+    """Without a message that has gone again."""
 
     def looks_like(self, other: "PageState") -> bool:
-        parts = ("html", "position", "tabs", "url")
+        parts = ("lasting_html", "position", "tabs", "url")
         return all(getattr(self, part) == getattr(other, part) for part in parts)
 
     def elements(self) -> dict[str, dict[str, Any]]:
@@ -79,10 +81,10 @@ class Observer:
     ) -> None:
         self._session, self._controller, self._settings = session, controller, settings
         self._passwords = passwords
+        self._last_tree: Node | None = None
         self._last_screen: Image.Image | None = None
 
-    async def look(self, with_notes: bool = False) -> PageState:
-        """`with_notes` is for the first look, when no history line can carry them."""
+    async def look(self) -> PageState:
         session, settings = self._session, self._settings
         capture = await self._controller.observe()
         screen = None
@@ -91,9 +93,12 @@ class Observer:
             await self._read_pictures(capture, screen)
         remarks = _about_the_page(session, capture)
         remarks += await _about_files(session, capture, settings.max_html_chars // 3)
-        if with_notes:
-            remarks += [notice("event", note) for note in session.events.notes]
-        html = self._fit(remarks, capture.tree)
+        if self._last_tree is None:  # At the reset, no line of the history can carry them.
+            remarks += [notice("event", note) for note in session.events.take_notes()]
+        html = lasting_html = self._fit(remarks, capture.tree)
+        if message := self._vanished_message(capture.tree):
+            session.events.note(message)
+            html = self._fit([*remarks, notice("event", message)], capture.tree)
         shown = (name for name in SHOWN_ID.findall(html) if name in capture.targets)
         targets = {name: capture.targets[name] for name in shown}
         hide = self._passwords.hide
@@ -108,21 +113,24 @@ class Observer:
             self._pixels(screen, targets) if screen and settings.screenshot else None,
             0 < capture.pane_area < _SMALL_PANE_AREA,
             capture.tree,
+            lasting_html,
         )
 
-    def note_messages(self, before: PageState, after: PageState) -> None:
-        """Tell of text that came and went between two looks."""
-        settler = self._session.settler
+    def _vanished_message(self, tree: Node) -> str:
+        """Tells of text that came and went since the last look."""
+        settler, last, self._last_tree = self._session.settler, self._last_tree, tree
         texts, settler.messages = dict.fromkeys(map(self._passwords.hide, settler.messages)), []
+        if not (texts and last):
+            return ""
         # A style sheet can change the case of what the page shows.
-        known = f"{before.tree.text}\n{after.tree.text}".casefold() if texts else ""
-        if message := " ".join(text for text in texts if text.casefold() not in known):
-            self._session.events.note(f'The page briefly showed "{message}"')
+        known = f"{last.text}\n{tree.text}".casefold()
+        message = " ".join(text for text in texts if text.casefold() not in known)
+        return message and f'The page briefly showed "{message}"'
 
     def behind_dialog(self, last: PageState, kind: str, message: str, default: str) -> PageState:
         """An open dialog stops the page, so it is shown as it last was, with no ids."""
         html = self._fit(_about_a_dialog(kind, message, default), _without_ids(last.tree))
-        return replace(last, html=html, targets={})
+        return replace(last, html=html, lasting_html=html, targets={})
 
     def _fit(self, remarks: list[Node], tree: Node) -> str:
         whole, settings = Node(children=[*remarks, tree]), self._settings

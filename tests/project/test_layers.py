@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,11 @@ def part_of(module):
     return ".".join([*module.split("."), "__init__"][:2])
 
 
+def is_module(name):
+    path = ROOT.joinpath(*name.split("."))
+    return path.is_dir() or path.with_suffix(".py").is_file()
+
+
 def imports():
     for file in (*ROOT.glob("awg_env/**/*.py"), *ROOT.glob("awg_agents/**/*.py")):
         module = ".".join(file.relative_to(ROOT).with_suffix("").parts)
@@ -44,13 +50,21 @@ def imports():
                 assert not node.level, f"{module} has a relative import"
                 for alias in node.names:
                     named = f"{node.module}.{alias.name}"
-                    yield module, named if named in RANK else node.module
+                    yield module, named if is_module(named) else node.module
 
 
 def test_no_module_imports_from_a_later_layer():
     ours = [(module, target) for module, target in imports() if target.startswith("awg_")]
     assert len(ours) > 500
     assert [pair for pair in ours if RANK[part_of(pair[1])] > RANK[part_of(pair[0])]] == []
+
+
+def test_no_modules_import_each_other():
+    graph = {}
+    for module, target in imports():
+        graph.setdefault(module.removesuffix(".__init__"), set()).add(target)
+    assert len(graph) > 100
+    TopologicalSorter(graph).prepare()
 
 
 def test_only_the_browser_package_imports_playwright():

@@ -181,8 +181,10 @@ def test_a_message_that_has_gone_again_is_noted(serve, options):
     with WebEnv(AsyncEnv(one_page_suite(serve({"/": MESSAGES}), **options))) as env:
         env.reset(seed=0)
         for name, message in {"A": "Card declined", "B": "Saved", "C": "Sent"}.items():
-            history = env.step(f"click('{name}')")[0]["history"]
-            assert history.endswith(f'#Note: The page briefly showed "{message}"')
+            seen = env.step(f"click('{name}')")[0]
+            assert seen["history"].endswith(f'#Note: The page briefly showed "{message}"')
+            assert message in seen["html"]
+        assert env.step("hover('C')")[0]["history"].endswith("#No change")
         assert env.step("click('D')")[0]["history"].count("#Note") == 3
 
 
