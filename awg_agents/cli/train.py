@@ -1,7 +1,5 @@
 """`awg train`: run one stage of a config, or all of them."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Annotated, Literal
 

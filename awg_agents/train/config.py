@@ -1,7 +1,5 @@
 """One validated description of a training run, read from YAML. The defaults are the paper's."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from pathlib import Path
@@ -186,13 +184,6 @@ class Playing(SelfSampling):
     env_processes: PositiveInt | None = None
     ray: str | None = None
 
-    @field_validator("first_seed")
-    @classmethod
-    def _not_an_evaluation_seed(cls, seed: int) -> int:
-        if seed < FIRST_TRAINING_SEED:
-            raise ValueError(f"seeds below {FIRST_TRAINING_SEED} belong to evaluation")
-        return seed
-
     @model_validator(mode="after")
     def _constrained_here(self) -> Self:
         if self.constrain and self.server:
@@ -203,16 +194,9 @@ class Playing(SelfSampling):
 
     def like(self, record: PromptRecord) -> Self:
         """These settings, and for those left out the ones that a checkpoint was trained under."""
-        chosen = "constrain" in self.model_fields_set
-        if record.constrain and self.server and not chosen:
-            raise ConfigError(
-                "The model was trained with constrain, which a server cannot do. Leave out server, "
-                "or set constrain: false."
-            )
-        update = {"constrain": self.constrain if chosen else record.constrain}
-        return self.model_copy(
-            update={**update, "env_args": record.env_arguments() | self.env_args}
-        )
+        constrain = self.constrain if "constrain" in self.model_fields_set else record.constrain
+        env_args = record.env_arguments() | self.env_args
+        return self.model_copy(update={"constrain": constrain, "env_args": env_args})
 
     def execution(self) -> Execution:
         return Execution(self.num_envs, self.env_processes, self.ray)
@@ -392,14 +376,6 @@ class TrainConfig(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        for name in ("sft", "dagger", "dpo", "rft"):
-            stage: Optimisation | None = getattr(self, name)
-            if stage and stage.batch_size % (stage.micro_batch_size * self.hardware.processes):
-                raise ValueError(
-                    f"{name}.batch_size ({stage.batch_size}) must be a multiple of "
-                    f"micro_batch_size ({stage.micro_batch_size}) times hardware.processes "
-                    f"({self.hardware.processes})"
-                )
         if self.dpo and not self.data_of(self.dpo):
             raise ValueError("dpo.data is missing, and there is no sft.data to take its place")
         if self.hardware.fsdp and self.hardware.processes < 2:

@@ -4,18 +4,17 @@ The unit is a chunk: a few consecutive steps of one episode. They share the task
 page, so a batch that holds them together reads that prefix once.
 """
 
-from __future__ import annotations
-
 import functools
 import heapq
 import importlib.util
+import inspect
 import random
 from array import array
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from awg_agents.data import Example, Location, read_examples
 from awg_agents.data.identity import digest
@@ -25,16 +24,16 @@ from awg_agents.models.local import context_length
 from awg_agents.prompt.building import shows_element
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.train.config import TrainConfig
-from awg_agents.train.packing import Item, batched, training_cost
+from awg_agents.train.packing import Item, batched, token_cost
 from awg_env.errors import AwgError, ConfigError
 from awg_env.observation.history import has_memory
-from awg_env.registration import suite_name
-from awg_env.tasks import Suite
+from awg_env.registration import suite_class, suite_name
 
 T = TypeVar("T")
 LEAST_WEIGHT = 0.1
 """Added to each task's weight, so that one with nothing to teach for now is not forgotten."""
 _LOOKAHEAD = 32
+_suite = functools.cache(lambda env_id: EnvSpec(env_id).suite())
 
 
 def training_examples(files: Iterable[Path]) -> Iterator[Example]:
@@ -61,21 +60,19 @@ def _why_held_out(location: Location) -> str | None:
     return None
 
 
-def _split_of(env_id: str, task_id: str) -> str | None:
-    with suppress(AwgError):  # The suite may have dropped that task since.
-        return suite.split_of(task_id) if (suite := _suite(env_id)) else None
-    return None
-
-
 @functools.cache
-def _suite(env_id: str) -> Suite | None:
-    """None if it is not installed here, or needs arguments, which examples do not record."""
+def _split_of(env_id: str, task_id: str) -> str | None:
+    """None if the suite is not installed here, or needs arguments, which examples do not record."""
     module, _, name = env_id.rpartition(":")
     with suppress(AwgError, ImportError, OSError, ValueError):
         spec = importlib.util.find_spec(module) if module else None
         # A data file must not run any module that it likes, so only a suite's own is imported.
         registers = spec and spec.origin and b"register_suite" in Path(spec.origin).read_bytes()
-        return EnvSpec(env_id if registers else name).suite()
+        env_id = env_id if registers else name
+        # A suite that needs a download, as Infinity does, answers without being made.
+        split_of: Any = inspect.getattr_static(suite_class(env_id), "split_of")
+        ask = split_of if isinstance(split_of, staticmethod) else _suite(env_id).split_of
+        return ask(task_id)
     return None
 
 
@@ -172,7 +169,7 @@ class Pool:
             progress, task = heapq.heappop(queue)
             items = self.episode(task, self._taken[task])
             self._taken[task] += 1
-            cost = training_cost(items, chunk_length)
+            cost = token_cost(items, chunk_length)
             tokens -= cost
             empty_in_a_row[task] = 0 if items else empty_in_a_row[task] + 1
             if empty_in_a_row[task] < len(self.tasks[task]):

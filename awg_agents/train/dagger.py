@@ -1,7 +1,5 @@
 """DAgger: the model plays, and learns what an expert would have done in the states it reached."""
 
-from __future__ import annotations
-
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,6 +10,7 @@ from awg_agents.data import Example
 from awg_agents.data.demos import example_of_step, origin_of
 from awg_agents.data.example import Origin
 from awg_agents.data.identity import fingerprint
+from awg_agents.evaluate import Run
 from awg_agents.policies.base import declared
 from awg_agents.policies.loading import load_policy
 from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
@@ -19,7 +18,7 @@ from awg_agents.support import concurrency
 from awg_agents.support.storage import AppendLog
 from awg_agents.support.terminal import progress
 from awg_agents.train.config import Dagger, TrainConfig
-from awg_agents.train.rounds import Played, train_in_rounds
+from awg_agents.train.rounds import train_in_rounds
 from awg_agents.trajectory import Episode
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action
@@ -38,7 +37,7 @@ def run(config: TrainConfig, settings: Dagger, start: str, folder: Path) -> dict
     # Loaded now, so that a mistyped expert does not wait for a round of play.
     origin = origin_of(settings.expert, declared(load_expert()).scripted)
 
-    def choose(played: list[Played], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
+    def choose(played: list[Run], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
         timeout = settings.execution().policy_timeout
         labelled = [
             pair
@@ -51,13 +50,13 @@ def run(config: TrainConfig, settings: Dagger, start: str, folder: Path) -> dict
 
 
 def _label(
-    played: Played, new_expert: Callable[[], PolicyCaller], settings: Dagger
+    played: Run, new_expert: Callable[[], PolicyCaller], settings: Dagger
 ) -> Iterator[tuple[Episode, Labels]]:
     """A round's episodes with their labels, which are stored as they come and never asked twice."""
-    log = AppendLog(played.folder / "labels.jsonl")
+    log = AppendLog(played.folder.with_name("labels.jsonl"))
     log.prepare()
     labels = {tuple(record["episode"]): record["labels"] for _, record in log}
-    episodes = sorted(played.run.episodes(), key=lambda episode: episode.key)
+    episodes = sorted(played.episodes(), key=lambda episode: episode.key)
     waiting = [episode for episode in episodes if episode.key not in labels]
     failures: list[str] = []
 

@@ -1,7 +1,5 @@
 """Self-sampling DPO: the right action against each distinct mistake that the model makes."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections import Counter
@@ -47,7 +45,9 @@ def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> dict[st
         raise ConfigError("DPO samples the steps of complex tasks, and its data holds none.")
     if settings.candidates:
         chances = _chances(config, settings, start, steps, encoder, folder / "chances.json")
-        steps = least_sure(steps, chances)[: settings.steps]
+        # Where the chance is nearest to a half, samples are likeliest to differ.
+        order = sorted(range(len(steps)), key=lambda n: abs(chances[n] - 0.5))
+        steps = [steps[n] for n in order[: settings.steps]]
     replies = _sample(config, settings, start, steps, folder / "samples.jsonl")
 
     counts = Counter(dict.fromkeys(_COUNTS, 0))
@@ -61,9 +61,8 @@ def run(config: TrainConfig, settings: Dpo, start: str, folder: Path) -> dict[st
 
     items = [item for step, wrong in contested if (item := encoder.encode(step, wrong))]
     items = _with_reference(config, start, items, folder / "reference.json") if items else []
-    items = arrange(
-        [[item] for item in items], settings.micro_batch_size, settings.epochs, config.seed
-    )
+    singles = [[item] for item in items]
+    items = arrange(singles, settings.micro_batch_size, settings.epochs, config.seed)
     loss = partial(dpo_loss, beta=settings.beta, sft_weight=settings.sft_weight)
     report = fit(config, settings, start, items, folder=folder, out=folder / MODEL, loss=loss)
     return {**counts, "dropped": dict(encoder.dropped), **report}
@@ -126,11 +125,6 @@ def _chances(
     return list(read_json(file)["chances"])
 
 
-def least_sure(steps: Sequence[Example], chances: Sequence[float]) -> list[Example]:
-    """The steps by how near their chance is to a half, where samples are likeliest to differ."""
-    return [steps[n] for n in sorted(range(len(steps)), key=lambda n: abs(chances[n] - 0.5))]
-
-
 def _sample(
     config: TrainConfig, settings: Dpo, start: str, steps: list[Example], file: Path
 ) -> dict[int, list[str]]:
@@ -142,8 +136,7 @@ def _sample(
     waiting = sorted(set(range(len(steps))) - set(replies), key=lambda n: (steps[n].trace, n))
     if not waiting:
         return replies
-    if settings.server:
-        start = load_on(settings.server, start, config.out, required=False)
+    start = load_on(settings.server, start, config.out, required=False)
     policy = Sampler(config, settings, start).policy
     with progress("Sampling", len(steps)) as advance:
         advance(len(replies))

@@ -3,8 +3,6 @@
 The rest of such a stage (choosing data, sampling, playing) runs in the calling process.
 """
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
@@ -20,8 +18,8 @@ from awg_agents.models.checkpoint import Checkpoint, choose_device
 from awg_agents.support import terminal
 from awg_agents.support.storage import replacing_folder
 from awg_agents.train.config import Hardware, Optimisation, TrainConfig
-from awg_agents.train.learner import CHECKPOINTS, LOG, Learner, Metrics, compute_dtype
-from awg_agents.train.packing import Item, Scorer, Scores, batched, training_cost
+from awg_agents.train.learner import CHECKPOINTS, LOG, Batch, Learner, Metrics, compute_dtype
+from awg_agents.train.packing import Item, Scorer, Scores, batched, token_cost
 from awg_agents.train.processes import release_memory, run_on
 from awg_env.errors import ConfigError
 from awg_env.files import read_json
@@ -31,6 +29,7 @@ Loss = Callable[[Scores, Sequence[Item], Sequence[Item]], tuple[torch.Tensor, Me
 
 So how an update is split among micro-batches and processes does not change it.
 """
+Logits = Callable[[Sequence[Item]], torch.Tensor]
 _SHOWN = ("loss", "exact_answers", "pairs_won")
 
 say = partial(terminal.say, stderr=True)
@@ -63,7 +62,7 @@ def fit(
         _copy_model(config, start, out)
         return {}
     totals = learn(config, settings, start, folder, out, partial(_fit, settings, items, loss))
-    tokens = training_cost(items, settings.micro_batch_size)
+    tokens = token_cost(items, settings.micro_batch_size)
     return {"examples": len(items), "tokens": tokens, **totals}
 
 
@@ -72,18 +71,15 @@ def _fit(settings: Optimisation, items: Sequence[Item], loss: Loss, learner: Lea
     if learner.updates and learner.is_main:
         say(f"Resuming after update {learner.updates}")
 
-    def loss_of(batch: Sequence[Item]) -> tuple[torch.Tensor, Metrics]:
-        scores = learner.scorer(learner.parallel, batch, learner.device)
-        return loss(scores, batch, updates[learner.updates])
+    def loss_of(batch: Sequence[Item], logits: torch.Tensor) -> tuple[torch.Tensor, Metrics]:
+        return loss(Scores.of(logits, batch), batch, updates[learner.updates])
 
     with terminal.progress_bar("Training") if learner.is_main else nullcontext() as show:
         for number in range(learner.updates, len(updates)):
             learner.checkpoint_if_due()
-            batches = batched(updates[number], settings.micro_batch_size)
-            metrics = learner.update(
-                [partial(loss_of, batch) for batch in batches],
-                settings.rate_at(number, len(updates)),
-            )
+            parts = batched(updates[number], settings.micro_batch_size)
+            batches = [Batch(part, partial(loss_of, part)) for part in parts]
+            metrics = learner.update(batches, settings.rate_at(number, len(updates)))
             if show:
                 shown = (f"{name} {metrics[name]:.3f}" for name in _SHOWN if name in metrics)
                 show(number + 1, len(updates), "  ".join(shown))
@@ -135,32 +131,30 @@ def _copy_model(config: TrainConfig, start: str, out: Path) -> None:
         config.prompt.save(draft)
 
 
-def load_frozen(source: str, hardware: Hardware, device: torch.device) -> Any:
-    """A model to score with. An adapter stays apart, as in training: merging would round it."""
+def frozen_logits(source: str, hardware: Hardware, device: torch.device) -> Logits:
+    """Scores with a checkpoint just as training does: in its precision, any adapter unmerged."""
     checkpoint, dtype = Checkpoint.find(source), compute_dtype(hardware)
     model = checkpoint.load_model(dtype, trainable_adapter=True, vision=checkpoint.reads_images)
-    return model.to(device).eval()
+    scorer = Scorer(model.to(device).eval())
+
+    def logits(items: Sequence[Item]) -> torch.Tensor:
+        with torch.no_grad(), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
+            return scorer.logits(model, items)
+
+    return logits
 
 
-@torch.no_grad()
 def score(
     config: TrainConfig, source: str, groups: Sequence[Sequence[Item]], size: int, title: str
 ) -> list[list[tuple[float, bool]]]:
     """For each answer in each group: its log-probability, and whether it is the greedy reply."""
     release_memory()
-    device, dtype = choose_device(config.hardware.device), compute_dtype(config.hardware)
-    model = load_frozen(source, config.hardware, device)
-    scorer = Scorer(model)
-    results: list[list[tuple[float, bool]]] = []
-    with (
-        terminal.progress(title, len(groups)) as advance,
-        torch.autocast(device.type, dtype, enabled=dtype != torch.float32),
-    ):
-        for group in groups:
-            results.append([])
-            for batch in batched(group, size):
-                scores = scorer(model, batch, device)
-                results[-1] += zip(scores.log_probs.tolist(), scores.exact.tolist(), strict=True)
+    logits = frozen_logits(source, config.hardware, choose_device(config.hardware.device))
+    results: list[list[tuple[float, bool]]] = [[] for _ in groups]
+    with terminal.progress(title, len(groups)) as advance:
+        for group, result in zip(groups, results, strict=True):
+            for scores in (Scores.of(logits(batch), batch) for batch in batched(group, size)):
+                result += zip(scores.log_probs.tolist(), scores.exact.tolist(), strict=True)
             advance()
     return results
 

@@ -1,7 +1,5 @@
 """A model and its optimiser on accelerate: what every stage updates, checkpoints and saves."""
 
-from __future__ import annotations
-
 import math
 import re
 import shutil
@@ -12,39 +10,43 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 import torch.distributed.checkpoint as dcp
 from accelerate import Accelerator, FullyShardedDataParallelPlugin
 from accelerate.state import AcceleratorState
-from accelerate.tracking import LOGGER_TYPE_TO_CLASS, TensorBoardTracker, get_available_trackers
+from accelerate.tracking import TensorBoardTracker, get_available_trackers
 from peft import LoraConfig, get_peft_model
-from peft.helpers import disable_input_dtype_casting
-from torch.distributed.checkpoint.state_dict import StateDictOptions, get_state_dict, set_state_dict
+from torch.distributed.checkpoint.state_dict import StateDictOptions, get_state_dict
 from transformers import set_seed
 
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint, choose_device, choose_dtype, quiet_progress
 from awg_agents.support.storage import replacing_folder, write_json, writing
 from awg_agents.train.config import Hardware, Lora, Optimisation, TrainConfig
-from awg_agents.train.packing import Scorer, without_peft
+from awg_agents.train.packing import Item, Scorer, batched, without_peft
 from awg_env.errors import AwgError, ConfigError, first_line, unknown_name
 from awg_env.files import read_json
 
 T = TypeVar("T")
 Metrics = dict[str, torch.Tensor]
-Part = Callable[[], tuple[torch.Tensor, Metrics]]
-"""Computes one micro-batch's part of an update's loss and metrics."""
 LOG = "log.json"
 CHECKPOINTS = "checkpoints"
 _STATE = "state.json"
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
-_TRAINED_ONLY = StateDictOptions(ignore_frozen_params=True, strict=False)
 _MAX_GRAD_NORM = 1.0
 _SECONDS_BETWEEN_CHECKPOINTS = 1800
 
 warnings.filterwarnings("ignore", "torch.distributed is disabled")  # In one process, as meant.
+
+
+class Batch(NamedTuple):
+    """One forward pass of an update."""
+
+    items: Sequence[Item]
+    loss: Callable[[torch.Tensor], tuple[torch.Tensor, Metrics]]
+    """From the logits of the items' answers: their part of the update's loss and metrics."""
 
 
 class Learner:
@@ -52,24 +54,20 @@ class Learner:
 
     Attributes:
         model: As it was loaded, to sample with and to save.
-        parallel: The same, wrapped to train on all processes.
         updates: How many were made so far.
         state: The JSON values that the caller gave with that checkpoint.
     """
 
     def __init__(self, config: TrainConfig, settings: Optimisation, start: str, folder: Path):
-        self._config, self._settings, self._folder = config, settings, folder
+        self._config, self._folder = config, folder
         self._started = self._saved_at = time.monotonic()
         self._accelerator = accelerator = _accelerator(config, folder)
         self.device, self.is_main = accelerator.device, accelerator.is_main_process
         self.rank, self.processes = accelerator.process_index, accelerator.num_processes
-        # One process may play or save for hours, which the gradients' group would take for a hang.
-        patience = timedelta(days=365)
-        self._group = (
-            torch.distributed.new_group(backend="gloo", timeout=patience)
-            if self.processes > 1
-            else None
-        )
+        self._group = None
+        if self.processes > 1:
+            # One process may play for hours, which the gradients' group would take for a hang.
+            self._group = torch.distributed.new_group(backend="gloo", timeout=timedelta(days=365))
 
         set_seed(config.seed)
         self._start = Checkpoint.find(start)
@@ -79,37 +77,33 @@ class Learner:
         self.scorer = Scorer(self.model)
         if config.hardware.activation_checkpointing and not accelerator.is_fsdp2:
             self.model.activation_checkpointing_enable()
-        self.parallel, self._optimizer = accelerator.prepare(
-            self.model, _adam(self.model, settings)
-        )
+        adam = _adam(self.model, settings)
+        self._parallel, self._optimizer = accelerator.prepare(self.model, adam)
         self.updates = self._saved = 0
         self.state: dict[str, Any] = {}
         self._log: list[dict[str, float]] = []
         self._resume()
         accelerator.init_trackers("awg-gym")
 
-    def update(self, parts: Sequence[Part], learning_rate: float) -> dict[str, float]:
-        """One step on the sum of the parts' losses. Returns the sums of their metrics."""
+    def update(self, batches: Sequence[Batch], learning_rate: float) -> dict[str, float]:
+        """One step on the sum of the batches' losses. Returns the sums of their metrics."""
         accelerator, own = self._accelerator, defaultdict[str, float](float)
         torch.manual_seed(hash((self._config.seed, self.updates, self.rank)))  # For dropout.
         self.model.train()
-        for first in range(0, len(parts), self.processes):
-            # A process that has no micro-batch left must still take part, with a weight of 0.
-            weight, index = (1, first + self.rank) if first + self.rank < len(parts) else (0, 0)
-            # FSDP would otherwise keep the whole model's gradients until the last one.
-            sync = first + self.processes >= len(parts) or accelerator.is_fsdp2
-            with (
-                nullcontext() if sync else accelerator.no_sync(self.parallel),
-                # Under autocast, peft would copy each input to float32 only to have it cast back.
-                disable_input_dtype_casting(self.model, accelerator.mixed_precision != "no"),
-            ):
-                loss, metrics = parts[index]()
+        turns = batched(batches, self.processes)
+        for turn in turns:
+            # A process that has no batch left must still take part, with a weight of 0.
+            weight, batch = (1, turn[self.rank]) if self.rank < len(turn) else (0, turn[0])
+            # FSDP would otherwise keep the whole model's gradients until the last turn.
+            sync = turn is turns[-1] or accelerator.is_fsdp2
+            with nullcontext() if sync else accelerator.no_sync(self._parallel):
+                loss, metrics = batch.loss(self.scorer.logits(self._parallel, batch.items))
                 accelerator.backward(loss * weight * self.processes)  # Gradients are averaged.
             for name, value in {"loss": loss, **metrics}.items():
                 own[name] += weight * value.item()
         shares = self.gather(own)
         sums = {name: sum(share[name] for share in shares) for name in sorted(set().union(*shares))}
-        norm = accelerator.clip_grad_norm_(self.parallel.parameters(), _MAX_GRAD_NORM).item()
+        norm = accelerator.clip_grad_norm_(self.model.parameters(), _MAX_GRAD_NORM).item()
         # In float16 a gradient overflows now and then, and the scaler skips that step.
         if not (math.isfinite(sums["loss"]) and (math.isfinite(norm) or accelerator.scaler)):
             raise AwgError(
@@ -166,7 +160,7 @@ class Learner:
 
     def finish(self, out: Path) -> None:
         """Write the log, and save the model as `out`, whole or not at all."""
-        weights = self._accelerator.get_state_dict(self.parallel)
+        weights = self._accelerator.get_state_dict(self._parallel)
         if self.is_main:
             self.write_log()
             self.save(out, weights)
@@ -185,30 +179,19 @@ class Learner:
             self._config.prompt.save(draft)
 
     def _tensors(self) -> dict[str, Any]:
-        """In a form that does not depend on the number of processes, or on FSDP."""
-        model, adam = get_state_dict(
-            self.parallel, self._optimizer.optimizer, options=_TRAINED_ONLY
-        )
+        """The trained weights and Adam's, in a form that does not depend on the hardware."""
+        options = StateDictOptions(ignore_frozen_params=True)
+        model, adam = get_state_dict(self._parallel, self._optimizer.optimizer, options=options)
         return {"model": model, "adam": adam}
 
     def _resume(self) -> None:
-        folder = self.gather(self._keep_last_checkpoint())[0]
-        if folder is None:
-            return
-        tensors = self._tensors()
-        # Adam holds nothing for a weight that never had a gradient.
-        planner = dcp.DefaultLoadPlanner(allow_partial_load=True)
-        dcp.load(tensors, checkpoint_id=folder, planner=planner)
-        set_state_dict(
-            self.parallel,
-            self._optimizer.optimizer,
-            model_state_dict=tensors["model"],
-            optim_state_dict=tensors["adam"],
-            options=_TRAINED_ONLY,
-        )
-        stored = read_json(folder / _STATE)
-        self.updates = self._saved = stored["updates"]
-        self._log, self.state = stored["log"], stored["state"]
+        if folder := self.gather(self._keep_last_checkpoint())[0]:
+            # Adam holds nothing for a weight that never had a gradient.
+            planner = dcp.DefaultLoadPlanner(allow_partial_load=True)
+            dcp.load(self._tensors(), checkpoint_id=folder, planner=planner)  # In place.
+            stored = read_json(folder / _STATE)
+            self.updates = self._saved = stored["updates"]
+            self._log, self.state = stored["log"], stored["state"]
 
     def _keep_last_checkpoint(self) -> Path | None:
         """Give the newest whole one, and delete the rest."""
@@ -235,11 +218,10 @@ def load_trainable(checkpoint: Checkpoint, lora: Lora | None, hardware: Hardware
     """A vision model keeps its architecture, or a server would not find its adapter's layers."""
     # FSDP wants all parameters in one dtype, and casts them itself.
     dtype = torch.float32 if hardware.fsdp or not lora else compute_dtype(hardware)
-    model = checkpoint.load_model(
-        dtype, trainable_adapter=bool(lora), vision=checkpoint.reads_images
-    )
+    vision = checkpoint.reads_images
+    model = checkpoint.load_model(dtype, trainable_adapter=bool(lora), vision=vision)
     base = without_peft(model)
-    text = base.get_decoder() if checkpoint.reads_images else base
+    text = base.get_decoder() if vision else base
     if not lora:
         model.requires_grad_(True)
     elif not checkpoint.base:
@@ -254,10 +236,8 @@ def load_trainable(checkpoint: Checkpoint, lora: Lora | None, hardware: Hardware
         )
         model = get_peft_model(model, settings)
     # Text never reaches the other towers, and DDP waits for the gradient of all that it trains.
-    for weight in {*model.parameters()} - {
-        *text.parameters(),
-        *base.get_output_embeddings().parameters(),
-    }:
+    reached = {*text.parameters(), *base.get_output_embeddings().parameters()}
+    for weight in set(model.parameters()) - reached:
         weight.requires_grad_(False)
     return model
 
@@ -274,10 +254,9 @@ def _adam(model: Any, settings: Optimisation) -> torch.optim.Optimizer:
 
 def _accelerator(config: TrainConfig, folder: Path) -> Any:
     hardware, trackers = config.hardware, [name for name in config.report_to if name != "none"]
-    for name in set(trackers) - set(map(str, get_available_trackers())):
-        if name not in LOGGER_TYPE_TO_CLASS:
-            raise unknown_name("value of report_to", name, [*LOGGER_TYPE_TO_CLASS, "none"])
-        raise ConfigError(f"report_to names {name}, which is not installed. Install it.")
+    installed = [*map(str, get_available_trackers()), "none"]
+    for name in set(trackers).difference(installed):
+        raise unknown_name("installed tracker for report_to", name, installed)
     on_cpu, sharding = choose_device(hardware.device).type == "cpu", None
     if hardware.fsdp and not on_cpu:
         sharding = FullyShardedDataParallelPlugin(

@@ -5,16 +5,17 @@ once; attention runs sequence by sequence, from a sequence's own tokens to its p
 tree. So the steps of an episode share their page, and DPO's answers share their prompt.
 """
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from itertools import chain
+from typing import Any, Self, TypeVar
 
 import torch
 from torch.nn.functional import cross_entropy, scaled_dot_product_attention
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AttentionInterface
 
 from awg_agents.models.chat import shared_length
@@ -22,8 +23,8 @@ from awg_agents.models.checkpoint import rope_boundary
 
 T = TypeVar("T")
 ATTENTION = "awg_prefix_tree"
-_Pair = tuple[list[int], Sequence[int]]
-"""The tokens that the model reads, and the answer that they end with but for its last token."""
+_Pair = tuple[list[int], int]
+"""The tokens that the model reads, and at how many of the last ones it is scored."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,15 @@ class Scores:
     exact: torch.Tensor
     """Whether greedy decoding would write the answer."""
 
+    @classmethod
+    def of(cls, logits: torch.Tensor, items: Sequence[Item]) -> Self:
+        answers = [answer for item in items for answer in item.answers]
+        lengths = [len(answer) for answer in answers]
+        targets = torch.tensor([t for answer in answers for t in answer], device=logits.device)
+        losses = cross_entropy(logits.float(), targets, reduction="none").split(lengths)
+        hits = (logits.argmax(-1) == targets).split(lengths)
+        return cls(-torch.stack([x.sum() for x in losses]), torch.stack([x.all() for x in hits]))
+
 
 @dataclass(frozen=True)
 class _Layout:
@@ -59,14 +69,11 @@ def batched(values: Sequence[T], size: int) -> list[Sequence[T]]:
     return [values[first : first + size] for first in range(0, len(values), size)]
 
 
-def token_cost(items: Sequence[Item]) -> int:
-    """How many tokens the model reads for these items in one micro-batch."""
-    return len(_tree([inputs for inputs, _ in _sequences(items)])[0])
-
-
-def training_cost(items: Sequence[Item], size: int) -> int:
-    """How many tokens the model reads for these items, in micro-batches of `size`."""
-    return sum(map(token_cost, batched(items, size)))
+def token_cost(items: Sequence[Item], size: int | None = None) -> int:
+    """How many tokens the model reads for these items, in one micro-batch or those of `size`."""
+    return sum(
+        len(_tree(_pairs(batch))[0]) for batch in (batched(items, size) if size else [items])
+    )
 
 
 def without_peft(model: Any) -> Any:
@@ -81,7 +88,7 @@ class Scorer:
         self._base = base = without_peft(model)
         self._usual_attention = base.config.get_text_config()._attn_implementation
         self._keeps_logits = "logits_to_keep" in inspect.signature(base.forward).parameters
-        self.packs = self._keeps_logits and _switch_attention(base)
+        self.packs = self._keeps_logits and self._switch_attention()
 
     @contextmanager
     def set_aside(self) -> Iterator[None]:
@@ -92,103 +99,92 @@ class Scorer:
         if self.packs:
             self._base.set_attn_implementation(ATTENTION)
 
-    def __call__(self, model: Any, items: Sequence[Item], device: torch.device) -> Scores:
-        """`model` is the one given before, in whatever accelerate has wrapped it."""
-        answers = [answer for item in items for answer in item.answers]
-        lengths = [len(answer) for answer in answers]
-        logits = self.logits(model, items, device)
-        targets = torch.tensor([token for answer in answers for token in answer], device=device)
-        losses = cross_entropy(logits.float(), targets, reduction="none").split(lengths)
-        hits = (logits.argmax(-1) == targets).split(lengths)
-        return Scores(
-            log_probs=-torch.stack([loss.sum() for loss in losses]),
-            exact=torch.stack([hit.all() for hit in hits]),
-        )
-
-    def logits(self, model: Any, items: Sequence[Item], device: torch.device) -> torch.Tensor:
-        """A row for each token of each answer: the logits from which it is drawn."""
-        pairs = list(_sequences(items))
-        if not (boundary := rope_boundary(self._base.config)):
-            return self._logits(model, pairs, device)
+    def logits(self, model: Any, items: Sequence[Item]) -> torch.Tensor:
+        """A row for each token of each answer. `model` may be in accelerate's wrapper by now."""
+        read = partial(self._packed if self.packs else self._padded, model)
+        pairs, boundary = _pairs(items), rope_boundary(self._base.config)
+        if not boundary:
+            return read(pairs)
         # LongRoPE encodes a whole batch by its longest sequence, so each side is read by itself.
         # A filler ends both, since FSDP needs the same number of passes in every process.
         rows: dict[int, torch.Tensor] = {}
         for long in (False, True):
             side = {n: pair for n, pair in enumerate(pairs) if (len(pair[0]) > boundary) == long}
-            side[-1 - long] = ([0], [0])
-            logits = self._logits(model, list(side.values()), device)
-            rows |= zip(
-                side, logits.split([len(answer) for _, answer in side.values()]), strict=True
-            )
+            side[-1 - long] = ([0], 1)
+            logits = read(list(side.values())).split([count for _, count in side.values()])
+            rows |= zip(side, logits, strict=True)
         return torch.cat([rows[n] for n in (*range(len(pairs)), -1, -2)])[:-2]
 
-    def _logits(self, model: Any, pairs: Sequence[_Pair], device: torch.device) -> torch.Tensor:
-        sequences, lengths = [inputs for inputs, _ in pairs], [len(answer) for _, answer in pairs]
-        if self.packs:
-            return _packed_logits(model, sequences, lengths, device)
-        return _padded_logits(model, sequences, lengths, device, self._keeps_logits)
+    def _packed(self, model: Any, pairs: Sequence[_Pair]) -> torch.Tensor:
+        tensor = partial(torch.tensor, device=self._base.device)
+        tokens, positions, paths = _tree(pairs)
+        growing: list[list[int]] = []
+        own: list[int] = []
+        for path in paths:
+            if (added := path[-1] + 1 - sum(own)) > 0:
+                growing.append(path)
+                own.append(added)
+        scored = [at for path, (_, count) in zip(paths, pairs, strict=True) for at in path[-count:]]
+        logits: torch.Tensor = model(
+            input_ids=tensor([tokens]),
+            position_ids=tensor([positions]),
+            logits_to_keep=tensor(scored),
+            tree_layout=_Layout(tensor(list(chain(*growing))), list(map(len, growing)), own),
+            use_cache=False,
+        ).logits[0]
+        return logits
+
+    def _padded(self, model: Any, pairs: Sequence[_Pair]) -> torch.Tensor:
+        """Padding on the right needs no mask: a causal model never looks ahead."""
+        rows = [torch.tensor(sequence, device=self._base.device) for sequence, _ in pairs]
+        ids = pad_sequence(rows, batch_first=True)
+        scored = torch.zeros_like(ids, dtype=torch.bool)
+        for row, (sequence, count) in enumerate(pairs):
+            scored[row, len(sequence) - count : len(sequence)] = True
+        inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "use_cache": False}
+        if self._keeps_logits:
+            return model(**inputs, logits_to_keep=scored).logits
+        return model(**inputs).logits[scored]
+
+    @torch.no_grad()
+    def _switch_attention(self) -> bool:
+        """Try the tree on two short sequences, and keep it if the logits stay as they were."""
+        model, config = self._base.eval(), self._base.config.get_text_config()
+        windowed = set(getattr(config, "layer_types", None) or ()) - {"full_attention"}
+        if windowed or getattr(config, "sliding_window", None) or not model.is_backend_compatible():
+            return False
+        AttentionInterface.register(ATTENTION, _tree_attention)
+        tokens = [config.vocab_size * part // 16 for part in range(1, 15)]
+        probe = [(tokens[:9], 5), (tokens[:4] + tokens[9:], 5)]
+        tolerance = 1e-3 if model.dtype == torch.float32 else 5e-2
+        expected = self._padded(model, probe).float()
+        with suppress(NotImplementedError, RuntimeError, TypeError, ValueError):
+            model.set_attn_implementation(ATTENTION)
+            errors = (self._packed(model, probe) - expected).norm(dim=-1) / expected.norm(dim=-1)
+            # In half precision, rounding alone can change all the logits of one token.
+            if all(branch.median() <= tolerance for branch in errors.split(5)):
+                return True
+        model.set_attn_implementation(self._usual_attention)
+        return False
 
 
-def _sequences(items: Sequence[Item]) -> Iterator[_Pair]:
-    for item in items:
-        for answer in item.answers:
-            yield [*item.prompt, *answer[:-1]], answer
+def _pairs(items: Sequence[Item]) -> list[_Pair]:
+    return [([*item.prompt, *each[:-1]], len(each)) for item in items for each in item.answers]
 
 
-def _tree(sequences: Sequence[list[int]]) -> tuple[list[int], list[int], list[list[int]]]:
+def _tree(pairs: Sequence[_Pair]) -> tuple[list[int], list[int], list[list[int]]]:
     """The row's tokens, their positions, and each sequence's path, in the order given."""
     tokens: list[int] = []
     positions: list[int] = []
     paths: list[list[int]] = []
-    for sequence in sequences:
-        known = zip(sequences, paths, strict=False)
-        shared = (path[: shared_length(other, sequence)] for other, path in known)
+    for sequence, _ in pairs:
+        known = zip(pairs, paths, strict=False)
+        shared = (path[: shared_length(other, sequence)] for (other, _), path in known)
         prefix = max(shared, key=len, default=[])
         paths.append([*prefix, *range(len(tokens), len(tokens) + len(sequence) - len(prefix))])
         tokens += sequence[len(prefix) :]
         positions += range(len(prefix), len(sequence))
     return tokens, positions, paths
-
-
-def _packed_logits(
-    model: Any, sequences: Sequence[list[int]], lengths: list[int], device: torch.device
-) -> torch.Tensor:
-    tokens, positions, paths = _tree(sequences)
-    growing: list[list[int]] = []
-    own: list[int] = []
-    for path in paths:
-        if (added := path[-1] + 1 - sum(own)) > 0:
-            growing.append(path)
-            own.append(added)
-    flat = torch.tensor([index for path in growing for index in path], device=device)
-    scored = [index for path, count in zip(paths, lengths, strict=True) for index in path[-count:]]
-    logits: torch.Tensor = model(
-        input_ids=torch.tensor([tokens], device=device),
-        position_ids=torch.tensor([positions], device=device),
-        logits_to_keep=torch.tensor(scored, device=device),
-        tree_layout=_Layout(flat, [len(path) for path in growing], own),
-        use_cache=False,
-    ).logits[0]
-    return logits
-
-
-def _padded_logits(
-    model: Any,
-    sequences: Sequence[list[int]],
-    lengths: list[int],
-    device: torch.device,
-    keeps_logits: bool,
-) -> torch.Tensor:
-    """Padding on the right needs no mask: a causal model never looks ahead."""
-    width = max(map(len, sequences))
-    ids = torch.tensor([row + [0] * (width - len(row)) for row in sequences], device=device)
-    scored = torch.zeros_like(ids, dtype=torch.bool)
-    for row, (sequence, count) in enumerate(zip(sequences, lengths, strict=True)):
-        scored[row, len(sequence) - count : len(sequence)] = True
-    inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "use_cache": False}
-    if keeps_logits:
-        return model(**inputs, logits_to_keep=scored).logits
-    return model(**inputs).logits[scored]
 
 
 def _tree_attention(
@@ -224,30 +220,3 @@ def _tree_attention(
                 scaled_dot_product_attention(q, k, v, mask, dropout, not shared, scale=scaling)
             )
     return torch.cat(outputs, dim=2).transpose(1, 2).to(given), None
-
-
-def _switch_attention(model: Any) -> bool:
-    """Try the tree on two short sequences, and keep it if the logits stay as they were."""
-    config, device = model.config.get_text_config(), model.device
-    windowed = set(getattr(config, "layer_types", None) or ()) - {"full_attention"}
-    if windowed or getattr(config, "sliding_window", None) or not model.is_backend_compatible():
-        return False
-    AttentionInterface.register(ATTENTION, _tree_attention)
-    tokens = [config.vocab_size * part // 16 for part in range(1, 15)]
-    probe, lengths = [tokens[:9], tokens[:4] + tokens[9:]], [5, 5]
-    previous, training = config._attn_implementation, model.training
-    tolerance = 1e-3 if model.dtype == torch.float32 else 5e-2
-    with torch.no_grad():
-        expected = _padded_logits(model.eval(), probe, lengths, device, True).float()
-        try:
-            model.set_attn_implementation(ATTENTION)
-            change = _packed_logits(model, probe, lengths, device) - expected
-            errors = (change.norm(dim=-1) / expected.norm(dim=-1)).split(lengths)
-            # In half precision, rounding alone can change all the logits of one token.
-            agrees = all(branch.median() <= tolerance for branch in errors)
-        except (NotImplementedError, RuntimeError, TypeError, ValueError):
-            agrees = False
-    if not agrees:
-        model.set_attn_implementation(previous)
-    model.train(training)
-    return agrees

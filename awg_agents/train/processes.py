@@ -1,7 +1,5 @@
 """Running a function that trains: here, or in a process for each device of this machine."""
 
-from __future__ import annotations
-
 import gc
 import os
 import pickle

@@ -1,7 +1,5 @@
 """Rejection sampling: play every task several times, and fine-tune on the successes."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,8 +9,9 @@ from typing import Any
 from awg_agents.data import Example
 from awg_agents.data.demos import examples_from_episode
 from awg_agents.data.identity import fingerprint
+from awg_agents.evaluate import Run
 from awg_agents.train.config import Rft, TrainConfig
-from awg_agents.train.rounds import Played, train_in_rounds
+from awg_agents.train.rounds import train_in_rounds
 from awg_agents.trajectory import Episode
 from awg_env.observation.history import futile_repeats, parse_history
 
@@ -20,8 +19,8 @@ from awg_env.observation.history import futile_repeats, parse_history
 def run(config: TrainConfig, settings: Rft, start: str, folder: Path) -> dict[str, Any]:
     """In each round, play with the latest model, and train on the successes of all rounds."""
 
-    def choose(played: list[Played], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
-        rounds = [list(each.run.episodes()) for each in played]
+    def choose(played: list[Run], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
+        rounds = [list(each.episodes()) for each in played]
         if settings.share == "failing":
             episodes = [episode for each in reversed(rounds) for episode in hardest_first(each)]
         else:

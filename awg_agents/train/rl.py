@@ -5,13 +5,12 @@ the tokens that were sampled. The advantage among steps from one state is GiGPO'
 2505.10978), leaving out groups with equal rewards is DAPO's, and TOPR is from arXiv 2503.14286.
 """
 
-from __future__ import annotations
-
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
@@ -28,9 +27,9 @@ from awg_agents.train.curriculum import (
     training_examples,
     whole_tasks,
 )
-from awg_agents.train.fitting import learn, load_frozen, say
-from awg_agents.train.learner import LOG, Learner, Metrics, Part
-from awg_agents.train.packing import Item, Scorer, batched, token_cost
+from awg_agents.train.fitting import Logits, frozen_logits, learn, say
+from awg_agents.train.learner import LOG, Batch, Learner, Metrics
+from awg_agents.train.packing import Item, Scores, batched, token_cost
 from awg_agents.train.rollouts import keep_round
 from awg_agents.train.sampler import Actors, success_by_task, tokens_played
 from awg_agents.trajectory import Episode, Step
@@ -54,10 +53,6 @@ class Sample(NamedTuple):
         return Item(self.step.prompt_ids, [self.step.completion_ids])
 
 
-Update = Sequence[list[Sample]]
-"""The samples of the groups that one step of the optimiser learns from."""
-
-
 def run(config: TrainConfig, rl: Rl, start: str, folder: Path) -> dict[str, Any]:
     """Run `train` in each training process, and return the stage's statistics."""
     if config.hardware.fsdp:
@@ -75,13 +70,13 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
     for layer in learner.model.modules():
         if isinstance(layer, torch.nn.Dropout):
             layer.p = 0  # Sampling has none.
-    reference = load_frozen(start, config.hardware, learner.device) if rl.kl else None
-    rehearsal = _Rehearsal(config, rl, start, learner)
+    reference = frozen_logits(start, config.hardware, learner.device) if rl.kl else None
+    examples = whole_tasks(training_examples(config.data_of(rl)))
+    taught = Pool(examples, ExampleEncoder(config, start), config.seed)
     rounds, evaluated = learner.state.get("rounds", []), learner.state.get("evaluated", -1)
     spent = rounds[-1]["tokens"] if rounds else 0
     _say(learner, f"resuming after round {len(rounds)}" if rounds else "starting")
     with closing(Actors(config, rl, folder, learner)) as actors:
-        objective = _Objective(rl, learner, actors, reference)
         while True:
             if rl.eval_episodes and evaluated < (part := spent * rl.evaluations // rl.tokens):
                 evaluated = part
@@ -106,13 +101,13 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
             passes = (rng.sample(mixed, len(mixed)) for _ in range(rl.epochs))
             chosen = (update for order in passes for update in batched(order, rl.batch_size))
             updates = [
-                objective.parts(update) + rehearsal.parts(number)
+                _reinforced(rl, update, actors, reference) + _rehearsed(rl, taught, number)
                 for number, update in enumerate(chosen, learner.updates)
             ]
-            cost = tokens_played(episodes) + sum(p.tokens for parts in updates for p in parts)
+            cost = tokens_played(episodes) + sum(token_cost(b.items) for b in chain(*updates))
             rate = rl.rate_at((spent + min(spent + cost, rl.tokens)) // 2, rl.tokens)
-            for parts in updates:
-                learner.update([part.loss for part in parts], rate)
+            for batches in updates:
+                learner.update(batches, rate)
             spent += cost
 
             # Save.
@@ -213,68 +208,45 @@ def policy_loss(
     return kl * divergence - gain.sum(), metrics | {"kl": divergence}
 
 
-class _Batch(NamedTuple):
-    loss: Part
-    tokens: int
-
-
-class _Objective:
+def _reinforced(
+    rl: Rl, groups: Sequence[list[Sample]], actors: Actors, reference: Logits | None
+) -> list[Batch]:
     """`policy_loss` on an update's groups, as the mean over their tries."""
+    # Sorted by their tokens, so that steps with a common prefix go together.
+    samples = sorted(chain(*groups), key=lambda sample: sample.step.prompt_ids)
+    written = sum(len(sample.step.completion_ids) for sample in samples)
 
-    def __init__(self, rl: Rl, learner: Learner, actors: Actors, reference: Any) -> None:
-        self._rl, self._learner, self._actors = rl, learner, actors
-        self._reference = reference and partial(Scorer(reference).logits, reference)
-
-    def parts(self, update: Update) -> list[_Batch]:
-        # Sorted by their tokens, so that steps with a common prefix go together.
-        samples = sorted((s for group in update for s in group), key=lambda s: s.step.prompt_ids)
-        return [
-            _Batch(partial(self._loss, update, batch), token_cost([s.item for s in batch]))
-            for batch in batched(samples, self._rl.micro_batch_size)
-        ]
-
-    def _loss(self, update: Update, batch: Sequence[Sample]) -> tuple[torch.Tensor, Metrics]:
-        rl, learner, device = self._rl, self._learner, self._learner.device
-        items = [sample.item for sample in batch]
-        tokens = torch.tensor([t for s in batch for t in s.step.completion_ids], device=device)
-        sampled = torch.tensor([p for s in batch for p in s.step.logprobs], device=device)
-        advantage = sampled.new_tensor([s.advantage for s in batch for _ in s.step.logprobs])
-        logits = learner.scorer.logits(learner.parallel, items, device)
-        allowed = self._actors.allowed([sample.step for sample in batch], logits)
+    def loss_of(part: Sequence[Sample], logits: torch.Tensor) -> tuple[torch.Tensor, Metrics]:
+        tensor, steps = partial(torch.tensor, device=logits.device), [s.step for s in part]
+        tokens = tensor([token for step in steps for token in step.completion_ids])
+        sampled = tensor([value for step in steps for value in step.logprobs])
+        advantage = tensor([s.advantage for s in part for _ in s.step.logprobs])
+        allowed = actors.allowed(steps, logits)
         new, start = token_log_probs(logits, tokens, rl.temperature, allowed), None
-        if self._reference:
-            with torch.no_grad():
-                logits = self._reference(items, device)
+        if reference:
+            logits = reference([sample.item for sample in part])
             start = token_log_probs(logits, tokens, rl.temperature, allowed)
         loss, sums = policy_loss(new, sampled, advantage, rl.clip, rl.kl, start, rl.loss == "topr")
-        written = sum(len(sample.step.completion_ids) for group in update for sample in group)
-        return loss / (rl.group_size * len(update)), {k: v / written for k, v in sums.items()}
+        return loss / (rl.group_size * len(groups)), {k: v / written for k, v in sums.items()}
+
+    parts = batched(samples, rl.micro_batch_size)
+    return [Batch([sample.item for sample in part], partial(loss_of, part)) for part in parts]
 
 
-class _Rehearsal:
-    """Imitates a few taught episodes in each update, as if each were a try with an advantage of 1.
+def _rehearsed(rl: Rl, taught: Pool, update: int) -> list[Batch]:
+    """Imitate a few taught episodes, as if each were a try with an advantage of 1.
 
     No reward speaks for a task that is not played, so what a similar task teaches would replace it.
     """
+    tasks = list(taught.tasks)
+    turns = (divmod(update * rl.rehearsal + n, len(tasks)) for n in range(rl.rehearsal) if tasks)
+    items = [item for turn, task in turns for item in taught.episode(tasks[task], turn)]
 
-    def __init__(self, config: TrainConfig, rl: Rl, start: str, learner: Learner) -> None:
-        self._rl, self._learner = rl, learner
-        examples = whole_tasks(training_examples(config.data_of(rl)))
-        self._pool = Pool(examples, ExampleEncoder(config, start), config.seed)
+    def loss_of(part: Sequence[Item], logits: torch.Tensor) -> tuple[torch.Tensor, Metrics]:
+        loss = -Scores.of(logits, part).log_probs.sum() / rl.rehearsal
+        return loss, {"rehearsal_loss": loss}
 
-    def parts(self, update: int) -> list[_Batch]:
-        tasks, count = list(self._pool.tasks), self._rl.rehearsal
-        turns = (divmod(update * count + n, len(tasks)) for n in range(count if tasks else 0))
-        items = [item for turn, task in turns for item in self._pool.episode(tasks[task], turn)]
-        return [
-            _Batch(partial(self._loss, batch, len(items)), token_cost(batch))
-            for batch in batched(items, self._rl.micro_batch_size)
-        ]
-
-    def _loss(self, batch: Sequence[Item], steps: int) -> tuple[torch.Tensor, Metrics]:
-        scores = self._learner.scorer(self._learner.parallel, batch, self._learner.device)
-        loss = -scores.log_probs.sum() / self._rl.rehearsal
-        return loss, {"rehearsal_loss": loss, "exact_answers": scores.exact.sum() / steps}
+    return [Batch(part, partial(loss_of, part)) for part in batched(items, rl.micro_batch_size)]
 
 
 def _evaluate(rl: Rl, learner: Learner, actors: Actors, spent: int) -> None:

@@ -1,7 +1,5 @@
 """Each round's groups of tries, kept for `awg view` within a bound on disk."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,12 +1,10 @@
 """Playing and fine-tuning in turn: the frame of rejection sampling and DAgger."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from awg_agents.data import Example, write_examples
 from awg_agents.data.mixing import apportion
@@ -17,19 +15,12 @@ from awg_agents.support.terminal import progress_bar
 from awg_agents.train.config import MODEL, Rounds, TrainConfig
 from awg_agents.train.curriculum import LEAST_WEIGHT, ExampleEncoder, Pool, arrange
 from awg_agents.train.fitting import counted, fit, say
-from awg_agents.train.packing import training_cost
+from awg_agents.train.packing import token_cost
 from awg_agents.train.sampler import Sampler, success_by_task, tokens_played
 from awg_agents.train.server import load_on
 from awg_env.errors import AwgError
 
-
-class Played(NamedTuple):
-    folder: Path
-    """The round's."""
-    run: Run
-
-
-Choose = Callable[[list[Played], Mapping[str, int]], tuple[list[Example], Counter[str]]]
+Choose = Callable[[list[Run], Mapping[str, int]], tuple[list[Example], Counter[str]]]
 """From all rounds so far and each task's cap on steps: the examples to train on, and counts."""
 
 
@@ -39,7 +30,7 @@ def train_in_rounds(
     """In each round, play with the latest model, and train it on what `choose` makes of that."""
     env, stage = settings.environment(), folder.name
     weights = dict.fromkeys(env.suite().task_ids, 1 + LEAST_WEIGHT)
-    played: list[Played] = []
+    played: list[Run] = []
     reports: list[dict[str, Any]] = []
     spent = 0
     for number in range(1, settings.rounds + 1):
@@ -48,7 +39,7 @@ def train_in_rounds(
         if not (here / "examples.jsonl").exists():
             plan = plan_round(settings, number, weights)
             _play(config, settings, env, start, here / "episodes", plan)
-        played.append(Played(here, run := Run(here / "episodes")))
+        played.append(run := Run(here / "episodes"))
         rates = success_by_task(run.episodes())
         if settings.share == "failing":
             weights |= {task: 1 - rate + LEAST_WEIGHT for task, rate in rates.items()}
@@ -61,7 +52,7 @@ def train_in_rounds(
         encoder = ExampleEncoder(config, start)
         units = [items for _, items in Pool(examples, encoder, config.seed).everything()]
         items = arrange(units, settings.micro_batch_size, settings.epochs, config.seed + number)
-        spent += tokens_played(run.episodes()) + training_cost(items, settings.micro_batch_size)
+        spent += tokens_played(run.episodes()) + token_cost(items, settings.micro_batch_size)
         last = number == settings.rounds or bool(settings.tokens and spent >= settings.tokens)
         out = folder / MODEL if last else here / MODEL
         report = fit(config, settings, start, items, folder=here, out=out)
@@ -100,8 +91,7 @@ def plan_round(settings: Rounds, number: int, weights: Mapping[str, float]) -> P
 def _play(
     config: TrainConfig, settings: Rounds, env: EnvSpec, start: str, out: Path, plan: Plan
 ) -> None:
-    if settings.server:
-        start = load_on(settings.server, start, config.out, required=settings.rounds > 1)
+    start = load_on(settings.server, start, config.out, required=settings.rounds > 1)
     # With token ids, a budget counts each common prefix once, as that of rl does.
     exact = settings.tokens is not None
     sampler = Sampler(config, settings, start, env.make().settings.action_set, exact)

@@ -1,7 +1,5 @@
 """The model under training as a policy: from a checkpoint, on a server, or as it learns."""
 
-from __future__ import annotations
-
 import shutil
 import threading
 from collections import defaultdict
@@ -181,7 +179,7 @@ class Actors:
         shutil.rmtree(folder, ignore_errors=True)
         self._learner.save(folder)
         write_lines(folder / _VERSION, [str(self._published)])
-        return load_on(server, str(folder), self._run) if server else str(folder)
+        return load_on(server, str(folder), self._run)
 
 
 def success_by_task(episodes: Iterable[Episode]) -> dict[str, float]:

@@ -1,7 +1,5 @@
 """Giving a vLLM server the weights that it is to sample with."""
 
-from __future__ import annotations
-
 import os
 import time
 from contextlib import suppress
@@ -20,15 +18,17 @@ _LOAD_SECONDS = 600
 _RESET_WAITS = (0, 0.1, 1, 5, 20)
 
 
-def load_on(server: Server, source: str, run: Path, *, required: bool = True) -> str:
+def load_on(server: Server | None, source: str, run: Path, *, required: bool = True) -> str:
     """Have the server sample with a checkpoint, and give its name there.
 
     Args:
-        server: Where.
+        server: With none, the checkpoint keeps its name.
         source: A hub id, or a folder that the server can read.
         run: The run's folder. All its adapters take one name, and so one of the server's places.
         required: If False, a server that takes no weights is taken to be running these already.
     """
+    if server is None:
+        return source
     checkpoint = Checkpoint.find(source)
     path = str(Path(source).resolve()) if Path(source).is_dir() else source
     try:

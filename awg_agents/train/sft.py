@@ -1,7 +1,5 @@
 """Curriculum SFT: simple data, then complex data, with the loss on the answer alone."""
 
-from __future__ import annotations
-
 from collections import Counter
 from itertools import compress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Running a stage: where it starts from, where it writes, and whether it is done already."""
 
-from __future__ import annotations
-
 import os
 import pkgutil
 from dataclasses import asdict

@@ -9,10 +9,9 @@ from support.toy_training import config
 
 from awg_agents.train.config import Optimisation
 from awg_agents.train.fitting import sft_loss
-from awg_agents.train.learner import Learner
-from awg_agents.train.packing import Item
+from awg_agents.train.learner import Batch, Learner
+from awg_agents.train.packing import Item, Scorer, Scores
 
-CPU = torch.device("cpu")
 ITEMS = [Item([5, 6, 7, 8], [[20, 21, 2]]), Item([5, 6, 9], [[22, 2]])]
 LAYERS = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
 TEXT = LAYERS | {"vocab_size": 448, "num_hidden_layers": 2, "num_key_value_heads": 1}
@@ -41,8 +40,12 @@ FAMILIES = {
 }
 
 
-def teach(learner, batch):
-    return sft_loss(learner.scorer(learner.parallel, batch, CPU), batch, ITEMS)
+def teach(part, logits):
+    return sft_loss(Scores.of(logits, part), part, ITEMS)
+
+
+def scores_of(model, items):
+    return Scores.of(Scorer(model).logits(model, items), items)
 
 
 def train_each_family(families):
@@ -53,7 +56,7 @@ def train_each_family(families):
             settings = config(families / kind, out, lora=lora, report_to="none")
             learner = Learner(settings, Optimisation(), settings.model, out)
             for _ in range(4):
-                learner.update([partial(teach, learner, [item]) for item in ITEMS], 1e-2)
+                learner.update([Batch([item], partial(teach, [item])) for item in ITEMS], 1e-2)
             learner.finish(out / "model")
 
     # One process is busy for longer than the gradients' group would wait.

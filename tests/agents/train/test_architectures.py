@@ -6,7 +6,7 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file
-from support.toy_families import CPU, FAMILIES, ITEMS, TEXT, train_each_family
+from support.toy_families import FAMILIES, ITEMS, TEXT, scores_of, train_each_family
 from support.toy_training import RL, config, stats
 
 from awg_agents.models.checkpoint import Checkpoint
@@ -41,7 +41,7 @@ def trained(families):
 @torch.no_grad()
 def likelihood(folder, vision):
     model = Checkpoint.find(folder).load_model(torch.float32, vision=vision).eval()
-    return Scorer(model)(model, ITEMS, CPU).log_probs.sum().item()
+    return scores_of(model, ITEMS).log_probs.sum().item()
 
 
 @pytest.mark.parametrize("name", ["full", "lora"])
@@ -71,4 +71,4 @@ def test_a_long_sequence_leaves_the_positions_of_a_short_one_alone():
     model = transformers.AutoModelForCausalLM.from_config(settings).eval()
     items = [Item(list(range(5, 5 + length)), [[20, 21, 2]]) for length in (7, 6, 20, 3)]
     alone = [model(torch.tensor([[*item.prompt, 20, 21]])).logits[0, -3:] for item in items]
-    torch.testing.assert_close(Scorer(model).logits(model, items, CPU), torch.cat(alone))
+    torch.testing.assert_close(Scorer(model).logits(model, items), torch.cat(alone))

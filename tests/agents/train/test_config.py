@@ -57,8 +57,6 @@ def test_overrides_reach_into_sections_and_lists(tmp_path):
         ("sft.phases=[{stages: complex, token: 5}]", "did you mean 'tokens'"),
         ("sft.phases=[{stages: complex, share: equal}]", "give tokens as well"),
         ("sft.learning_rate=.nan", r"sft\.learning_rate"),
-        ("sft.micro_batch_size=5", r"batch_size \(32\) must be a multiple"),
-        ("rft.first_seed=0", "belong to evaluation"),
         ("rft={tries: 5, repeats: 2}", "multiple of repeats"),
         ("dpo.candidates=5", "set steps to fewer"),
         ("rl={constrain: true, server: {base_url: x}}", "constrain needs a local model"),
@@ -81,6 +79,7 @@ def test_mistakes_are_named(tmp_path, override, message):
     [
         ("seed=1", r"Cannot read the data file a\.jsonl"),
         ("rl={env: AutoWeb-Sandbox-v1, env_args: {task: test}}", "test task"),
+        ("rft.first_seed=0", "belongs to evaluation"),
         ("rft.env_args={task: click-buton}", "Did you mean 'click-button'"),
         ("rft={env: AutoWeb-Sandbox-v1, env_args: {task: test}}", "test task"),
         ("rft={env: 'awg_env:AutoWeb-Sandbox-v1', env_args: {task: all}}", "test task"),

@@ -56,6 +56,12 @@ def test_a_users_own_suite_is_asked_and_no_other_module_is_imported(tmp_path, mo
     assert "no_suite" not in sys.modules
 
 
+def test_a_suite_is_asked_without_its_download(tmp_path):
+    with pytest.raises(ConfigError, match="is a test task"):
+        read(tmp_path, "AutoWeb-Infinity-v0", "gmail/task_e1")
+    assert len(read(tmp_path, "AutoWeb-Infinity-v0", "figma-slides/task_e1")) == 2
+
+
 def test_the_split_that_an_example_records_needs_no_suite(tmp_path):
     with pytest.raises(ConfigError, match="is a test task"):
         read(tmp_path, "not.installed:Gone-v0", "exam", split="test")

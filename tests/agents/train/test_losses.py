@@ -5,6 +5,7 @@ import torch
 import transformers
 from datasets import Dataset
 from support.tiny_models import SMOL, write_chatglm
+from support.toy_families import scores_of
 from trl import DPOConfig, DPOTrainer
 
 from awg_agents.models.checkpoint import Checkpoint
@@ -12,7 +13,6 @@ from awg_agents.train.dpo import dpo_loss
 from awg_agents.train.fitting import sft_loss
 from awg_agents.train.packing import Item, Scorer, Scores, token_cost
 
-CPU = torch.device("cpu")
 ITEMS = [
     Item([5, 6, 7, 8], [[20, 21, 2], [20, 22, 23, 2], [2]]),
     Item([5, 6, 9], [[20, 21, 2]]),
@@ -48,7 +48,7 @@ def test_scores_and_gradients_equal_those_of_each_sequence_alone(kind, settings,
 
     scorer, projected = Scorer(model), []
     model.lm_head.register_forward_hook(lambda _, inputs, logits: projected.append(logits))
-    scores = scorer(model, ITEMS, CPU)
+    scores = Scores.of(scorer.logits(model, ITEMS), ITEMS)
     assert scorer.packs == packs
     torch.testing.assert_close(scores.log_probs, torch.stack(alone))
     gradients = torch.autograd.grad(scores.log_probs.sum(), list(model.parameters()))
@@ -109,6 +109,6 @@ def test_the_dpo_loss_equals_trls(tmp_path):
 
     answers = [tokens[0]["chosen_ids"], *(row["rejected_ids"] for row in tokens)]
     item = Item(tokens[0]["prompt_ids"], answers)
-    item = Item(item.prompt, answers, Scorer(reference)(reference, [item], CPU).log_probs.tolist())
-    loss, _ = dpo_loss(Scorer(model)(model, [item], CPU), [item], [item], 0.15, 0.8)
+    item = Item(item.prompt, answers, scores_of(reference, [item]).log_probs.tolist())
+    loss, _ = dpo_loss(scores_of(model, [item]), [item], [item], 0.15, 0.8)
     assert loss.item() == pytest.approx(expected.item(), rel=1e-4)
