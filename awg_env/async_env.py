@@ -5,7 +5,6 @@ import inspect
 import json
 import os
 import random
-import secrets
 from collections.abc import Coroutine, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -44,7 +43,7 @@ class Draws:
 
     def __init__(self, suite: Suite) -> None:
         self._suite = suite
-        self._seeds = random.Random(secrets.randbits(64))
+        self._seeds = random.Random()
 
     def request(
         self, seed: int | None, options: Mapping[str, Any], snapshot: Snapshot | None = None
@@ -119,11 +118,11 @@ class AsyncEnv:
                 `replica` picks a deployment of the sites, and `restore` puts it back first.
         """
         options = dict(options or {})
-        if options.get("snapshot") is None:
-            return await self._in_turn(self._reset(self._draws.request(seed, options)))
-        snapshot = read_snapshot(options["snapshot"], self.suite, self.settings)
+        stored = options.get("snapshot")
+        snapshot = None if stored is None else read_snapshot(stored, self.suite, self.settings)
         request = self._draws.request(seed, options, snapshot)
-        return await self._in_turn(self._restore(request, snapshot))
+        starting = self._restore(request, snapshot) if snapshot else self._reset(request)
+        return await self._in_turn(starting)
 
     async def snapshot(self) -> dict[str, Any]:
         """Plain JSON from which any environment of the same id and settings can go on.
@@ -225,16 +224,11 @@ class AsyncEnv:
         for step in snapshot.steps:
             if not episode.over:
                 observation, *_, info = await episode.step(step.reply, step)
-        if info.get("stop_reason") == "fault":
-            raise EnvFault(f"The snapshot could not be restored. {info['detail']}")
         if episode.over or episode.digest != snapshot.digest:
-            cause = snapshot.rule_change or (
-                "It may have been edited, or taken with another Chromium, other fonts or another "
-                f"release. Release {snapshot.release} made it."
-            )
-            raise EnvFault(
-                f"The snapshot's steps led to another state than it was taken in. {cause}"
-            )
+            fault = info["detail"] if info.get("stop_reason") == "fault" else ""
+            other = "It may have been edited, or taken with another Chromium or other fonts."
+            cause = fault or snapshot.rule_change or f"{other} Release {snapshot.release} made it."
+            raise EnvFault(f"The snapshot's steps led to another state than its own. {cause}")
         self._episode = episode
         return observation, info
 

@@ -32,7 +32,7 @@ def register_suite(env_id: str, suite: "str | type[Suite]", **defaults: Any) -> 
         entry_point=_ENTRY_POINT,
         # Gymnasium's passive checker crashes at the next step if the first reset has raised.
         disable_env_checker=True,
-        vector_entry_point="awg_env.vector:WebVectorEnv",
+        vector_entry_point="awg_env.env:WebVectorEnv",
         kwargs={"suite": suite, **defaults},
     )
 

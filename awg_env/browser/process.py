@@ -157,13 +157,33 @@ async def _start_host(headed: bool) -> Host:
     return Host(driver, browser, cdp, pid, executable)
 
 
-class _Pool:
-    """The browsers of this process. They stop when the last lease on them is returned."""
+class Lease:
+    """Keeps this process's browsers running. They stop when the last lease is released."""
 
+    def __init__(self) -> None:
+        _pools[os.getpid()].leases.add(self)
+
+    async def host(self, headed: bool) -> Host:
+        pool = _pools[os.getpid()]
+        async with pool.lock:
+            if headed in pool.hosts and not pool.hosts[headed].alive:
+                await pool.hosts.pop(headed).close()
+            if headed not in pool.hosts:
+                pool.hosts[headed] = await _start_host(headed)
+            return pool.hosts[headed]
+
+    async def release(self) -> None:
+        pool = _pools[os.getpid()]
+        pool.leases.discard(self)
+        if not pool.leases:
+            await pool.close()
+
+
+class _Pool:
     def __init__(self) -> None:
         self.hosts: dict[bool, Host] = {}
         """By whether it is headed."""
-        self.leases = 0
+        self.leases: set[Lease] = set()
         self.lock = asyncio.Lock()
 
     async def close(self) -> None:
@@ -174,31 +194,6 @@ class _Pool:
 
 _pools: defaultdict[int, _Pool] = defaultdict(_Pool)
 """By process, so that a forked child leaves its parent's browser alone."""
-
-
-class Lease:
-    """Keeps the shared browser running until it is released."""
-
-    def __init__(self) -> None:
-        self._pool: _Pool | None = _pools[os.getpid()]
-        self._pool.leases += 1
-
-    async def host(self, headed: bool) -> Host:
-        pool = _pools[os.getpid()]
-        async with pool.lock:
-            host = pool.hosts.get(headed)
-            if host is None or not host.alive:
-                if host:
-                    await pool.hosts.pop(headed).close()
-                host = pool.hosts[headed] = await _start_host(headed)
-            return host
-
-    async def release(self) -> None:
-        pool, self._pool = self._pool, None
-        if pool is _pools[os.getpid()]:
-            pool.leases -= 1
-            if not pool.leases:
-                await pool.close()
 
 
 async def describe_browser() -> tuple[str, str]:

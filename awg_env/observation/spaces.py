@@ -1,7 +1,7 @@
 """Gymnasium spaces for text of any script and length."""
 
 import multiprocessing
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from ctypes import c_char
 from typing import Any
 
@@ -87,9 +87,6 @@ class _SharedTexts(Sequence[str]):
         slot = self._slots[index]
         length = int.from_bytes(slot[:_LENGTH_BYTES].tobytes())
         return slot[_LENGTH_BYTES:][:length].tobytes().decode(errors="surrogatepass")
-
-    def __iter__(self) -> Iterator[str]:
-        return (self[index] for index in range(len(self)))
 
     def __deepcopy__(self, memo: object) -> tuple[str, ...]:
         return tuple(self)

@@ -17,7 +17,7 @@ LAYERS = [
     "awg_env.browser",
     "awg_env.tasks",
     "awg_env.observer awg_env.snapshot awg_env.episode",
-    "awg_env.async_env awg_env.registration awg_env.env awg_env.vector awg_env.serving",
+    "awg_env.async_env awg_env.registration awg_env.env awg_env.serving",
     "awg_env.wrappers awg_env.__init__",
     "awg_agents.__init__ awg_agents.support awg_agents.mind2web",
     "awg_agents.trajectory awg_agents.prompt",

@@ -8,7 +8,7 @@ from awg_env.actions import Click, Finish, ScrollPage, TypeString
 from awg_env.observation.history import Entry, format_history, parse_history
 from awg_env.observation.view import PageView
 from awg_env.page import Node
-from awg_env.wrappers.encoding import ElementFeatures, Encoder
+from awg_env.wrappers.encoding import PageFeatures
 
 TRAPS = [
     "a<b",
@@ -73,8 +73,7 @@ def test_the_compact_prompt_keeps_every_note_and_escapes_once():
 def test_the_example_in_an_error_message_is_no_action():
     history = format_history([Entry(None, error="Write one call, such as click('A').")])
     observation = {"task": "Go.", "html": "<a[A]| x>", "history": history}
-    row = Encoder(2, 2).encode(observation).arrays["elements"][0]
-    assert ElementFeatures(*row).operated_before == 0
+    assert not PageFeatures(PageView(observation), 2, 2).of_element(0)["operated_before"]
 
 
 def test_elements_have_a_kind_a_label_and_a_section():

@@ -7,8 +7,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from awg_env.errors import ConfigError
+from awg_env.observation.view import PageView
 from awg_env.wrappers import DiscreteActions, TrainingSeeds
-from awg_env.wrappers.encoding import ElementFeatures, Encoder, PairFeatures
+from awg_env.wrappers.encoding import Encoder, PageFeatures
 
 
 def encode(task, html, history="None", position="0 / 1.0", elements=8, phrases=16):
@@ -25,7 +26,8 @@ def calls(page):
 
 
 def column(page, name, rows):
-    return page.arrays["elements"][:rows, ElementFeatures._fields.index(name)].tolist()
+    names = list(PageFeatures(PageView({"html": "<a[A]| x>"}), 1, 1).of_element(0))
+    return page.arrays["elements"][:rows, names.index(name)].tolist()
 
 
 def test_the_mask_allows_what_each_element_can_do():
@@ -60,7 +62,7 @@ def test_features_tie_elements_to_the_task_and_the_history():
 def test_a_field_is_paired_with_the_phrase_that_follows_its_label():
     html = "< <label| Town> <input[A]| > <label| Name> <input[B]| > >"
     pairs = encode('Give the name "Ann" and the town "Oslo".', html).arrays["pairs"]
-    assert pairs[:2, :2, PairFeatures._fields.index("follows_label")].tolist() == [[0, 1], [1, 0]]
+    assert pairs[:2, :2, 0].tolist() == [[0, 1], [1, 0]]
 
 
 def test_pages_that_are_empty_or_too_full_still_encode():
