@@ -90,6 +90,11 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_forget_parent)
 
 
+async def in_thread(function: Callable[..., T], *args: object) -> T:
+    """Await a blocking function, which is abandoned if the wait is cancelled."""
+    return await asyncio.wrap_future(on_daemon_thread(function, *args))
+
+
 def on_daemon_thread(function: Callable[..., T], *args: object) -> "Future[T]":
     """Unlike an executor's thread, this one cannot hold up exit if the function never returns."""
     future: Future[T] = Future()

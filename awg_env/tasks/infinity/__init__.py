@@ -9,7 +9,7 @@ from awg_env.errors import ConfigError, unknown_name
 from awg_env.names import select_tasks, split_names
 from awg_env.tasks.base import Split, Suite, Task, TaskRequest
 from awg_env.tasks.infinity import release
-from awg_env.tasks.infinity.checking import stop_idle_workers
+from awg_env.tasks.infinity.checking import stop_idle_worker
 from awg_env.tasks.infinity.checkout import Difficulty, open_checkout
 from awg_env.tasks.infinity.task import InfinityTask
 
@@ -106,4 +106,4 @@ class InfinitySuite(Suite):
         return {"checkout": self.checkout.digest}
 
     async def close(self) -> None:
-        stop_idle_workers()
+        stop_idle_worker()

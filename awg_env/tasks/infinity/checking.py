@@ -1,11 +1,10 @@
 """Running a task's checker in another process, which can be stopped when its time is up."""
 
-import asyncio
 import json
 import os
 import subprocess
 import sys
-from collections import defaultdict
+import threading
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,12 @@ from typing import Literal
 from awg_env.tasks.base import Score
 from awg_env.tasks.infinity.checkout import CheckedTask
 from awg_env.tasks.infinity.server import Store
-from awg_env.threads import on_daemon_thread
+from awg_env.threads import in_thread
 
 CHECKER_SECONDS = 30.0
+
+_idle: dict[int, "subprocess.Popen[bytes]"] = {}
+"""Starting Python costs many times what a checker does, so each process keeps one for the next."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,20 @@ class CheckerResult:
     message: str
 
 
-class _CheckerProcess:
-    """Starting Python costs many times what a checker does, so a worker is used again."""
+async def run_checker(task: CheckedTask, state: bytes) -> CheckerResult:
+    """What the task's checker says about one state of its application."""
+    with closing(Store(task.app, state)) as store:
+        return await in_thread(_ask, {"source": task.checker, "url": store.checker_url})
 
-    def __init__(self) -> None:
-        self.process = subprocess.Popen(
+
+def stop_idle_worker() -> None:
+    _stop(_idle.pop(os.getpid(), None))
+
+
+def _ask(question: dict[str, str]) -> CheckerResult:
+    worker = _idle.pop(os.getpid(), None)
+    if worker is None or worker.poll() is not None:
+        worker = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("worker.py"))],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -39,53 +50,26 @@ class _CheckerProcess:
             env=os.environ | {"no_proxy": "*"},
             start_new_session=True,  # Ctrl-C is for the parent to handle.
         )
-
-    def ask(self, source: str, url: str) -> CheckerResult:
-        assert self.process.stdin and self.process.stdout
-        with suppress(OSError, ValueError):
-            self.process.stdin.write(json.dumps({"source": source, "url": url}).encode() + b"\n")
-            self.process.stdin.flush()
-            return CheckerResult(**json.loads(self.process.stdout.readline()))
-        return CheckerResult("broke", "Its process ended.")
-
-    def stop(self) -> None:
-        with suppress(OSError), self.process:
-            self.process.kill()
-
-
-_idle: defaultdict[int, list[_CheckerProcess]] = defaultdict(list)
-"""By process id, since a forked child must not write to its parent's workers."""
-
-
-def _take_worker() -> _CheckerProcess:
-    idle = _idle[os.getpid()]
-    while idle:
-        if (worker := idle.pop()).process.poll() is None:
-            return worker
-        worker.stop()
-    return _CheckerProcess()
-
-
-def stop_idle_workers() -> None:
-    idle = _idle[os.getpid()]
-    while idle:
-        idle.pop().stop()
-
-
-async def run_checker(task: CheckedTask, state: bytes) -> CheckerResult:
-    """What the task's checker says about one state of its application."""
-    worker = _take_worker()
-    verdict = CheckerResult("broke", f"It did not finish within {CHECKER_SECONDS:g} s.")
+    assert worker.stdin and worker.stdout
+    (limit := threading.Timer(CHECKER_SECONDS, worker.kill)).start()
     try:
-        with closing(Store(task.app, state)) as store, suppress(TimeoutError):
-            asking = on_daemon_thread(worker.ask, task.checker, store.checker_url)
-            verdict = await asyncio.wait_for(asyncio.wrap_future(asking), CHECKER_SECONDS)
+        worker.stdin.write(json.dumps(question).encode() + b"\n")
+        worker.stdin.flush()
+        return CheckerResult(**json.loads(worker.stdout.readline()))
+    except (OSError, ValueError):
+        _stop(worker)
+        late = f"did not finish within {CHECKER_SECONDS:g} s"
+        return CheckerResult("broke", f"Its process ended, or {late}.")
     finally:
-        if verdict.outcome == "broke":
-            worker.stop()
-        else:
-            _idle[os.getpid()].append(worker)
-    return verdict
+        limit.cancel()
+        if _idle.setdefault(os.getpid(), worker) is not worker:
+            _stop(worker)
+
+
+def _stop(worker: "subprocess.Popen[bytes] | None") -> None:
+    if worker:
+        with suppress(OSError), worker:
+            worker.kill()
 
 
 async def judge(task: CheckedTask, first: bytes, last: bytes) -> Score:

@@ -92,11 +92,9 @@ class WebArenaSuite(Suite):
         spec = self.catalog.get(request.task_id)
         if missing := self.missing(spec.task_id):
             raise ConfigError(
-                f"WebArena task {spec.task_id} needs {_listed(missing)}, for which no URL is set. "
-                + how_to_configure(missing)
+                f"WebArena task {spec.task_id} needs {', '.join(missing).upper()}, "
+                "for which no URL is set. " + how_to_configure(missing)
             )
-        if not 0 <= request.replica < self.replicas:
-            raise ConfigError(f"replica must be 0 to {self.replicas - 1}, not {request.replica}.")
         deployment = self.deployments[request.replica]
         common = (deployment, self.rules, request.restore, self.changes(spec.task_id))
         if self.scoring == "classic":
@@ -134,7 +132,7 @@ class WebArenaSuite(Suite):
         missing = sorted({name for task_id in blocked for name in self.missing(task_id)})
         others = len(self.task_ids) - len(blocked)
         raise ConfigError(
-            f"No URL is set for {_listed(missing)}, needed by {len(blocked)} of the "
+            f"No URL is set for {', '.join(missing).upper()}, needed by {len(blocked)} of the "
             f"{len(self.task_ids)} selected tasks. "
             + ("`--tasks runnable` selects the tasks whose sites are set. " if others else "")
             + how_to_configure(missing)
@@ -199,7 +197,3 @@ def _writable(folder: str | os.PathLike[str]) -> Path:
     except OSError as error:
         raise ConfigError(f"Cannot make the folder har_dir={path}: {error.strerror}.") from error
     return path
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(name.upper() for name in names)

@@ -15,7 +15,7 @@ EMPTIED = b'{"notes": []}'
 @pytest.fixture
 def task(root):
     yield InfinitySuite(root).checkout.tasks["notes/task_e2"]
-    checking.stop_idle_workers()
+    checking.stop_idle_worker()
 
 
 def judge(task, last=FIRST):

@@ -121,5 +121,3 @@ def test_a_replica_picks_its_deployment():
     suite = WebArenaSuite(sites=[{"GITLAB": A}, {"GITLAB": B}])
     assert suite.replicas == 2
     assert suite.task(TaskRequest("44", 0, replica=1)).urls == {"gitlab": B}
-    with pytest.raises(ConfigError, match="replica must be 0 to 1"):
-        suite.task(TaskRequest("44", 0, replica=2))
