@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ import gymnasium as gym
 from awg_agents.policies.loading import explain, policy_name
 from awg_env.errors import AwgError, ConfigError
 from awg_env.names import load_object
-from awg_env.threads import on_daemon_thread
+from awg_env.threads import in_thread
 
 if TYPE_CHECKING:
     from awg_agents.rollout.jobs import EnvSpec, Wrapper
@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class EnvPool:
-    """Makes environments as they are needed. They share a browser, and stay open until `close`."""
+    """Makes environments as they are needed. They share a browser, and stay open until `close`.
+
+    `start`, `call` and `close` are also those of a `Worker`, whose pool is in another process.
+    """
 
     def __init__(self, spec: EnvSpec) -> None:
         self.spec = spec
@@ -39,8 +42,11 @@ class EnvPool:
     def give_back(self, env: Any) -> None:
         self._idle.append(env)
 
-    async def ping(self) -> None:
+    async def start(self) -> None:
         """Returns at once, unless the process is stuck."""
+
+    async def call(self, method: str, *arguments: object) -> Any:
+        return await getattr(self, method)(*arguments)
 
     async def close(self) -> None:
         await asyncio.gather(*(env.close() for env in self._made), return_exceptions=True)
@@ -65,7 +71,7 @@ class WrappedEnv:
 
     async def reset(self, *, seed: int, options: dict[str, Any]) -> Any:
         """Start the job's episode, through the wrappers."""
-        observation, info = await _on_thread(partial(self._outer.reset, seed=seed, options=options))
+        observation, info = await in_thread(partial(self._outer.reset, seed=seed, options=options))
         if not (isinstance(observation, Mapping) and isinstance(observation.get("task"), str)):
             raise ConfigError(
                 "A wrapper takes away the observation's texts, which a rollout records. "
@@ -77,12 +83,12 @@ class WrappedEnv:
 
     async def step(self, action: str) -> Any:
         """An episode that a wrapper ends is a failure, unless the wrapper sets `success`."""
-        *outcome, info = await _on_thread(partial(self._outer.step, action))
+        *outcome, info = await in_thread(self._outer.step, action)
         return *outcome, {"success": False, "stop_reason": "wrapper", "answer": None, **info}
 
     async def close(self) -> None:
         """Close the wrappers, and with them the environment."""
-        await _on_thread(self._outer.close)
+        await in_thread(self._outer.close)
 
 
 def wrapper_name(wrapper: Wrapper) -> str:
@@ -102,7 +108,3 @@ def _wrapped(env: gym.Env[Any, Any], wrapper: Wrapper) -> gym.Env[Any, Any]:
     if not isinstance(wrapped, gym.Env):
         raise ConfigError(f"The wrapper {wrapper_name(wrapper)} must return an environment.")
     return wrapped
-
-
-async def _on_thread(function: Callable[[], Any]) -> Any:
-    return await asyncio.wrap_future(on_daemon_thread(function))

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,20 +11,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from awg_agents.policies.base import Policy, PolicyOptions
+from awg_agents.rollout.envs import EnvPool
 from awg_agents.rollout.jobs import EnvSpec, Execution, Job
 from awg_agents.rollout.player import Player
-from awg_agents.rollout.workers import (
-    CLOSE_SECONDS,
-    LocalWorker,
-    ProcessWorker,
-    RayWorker,
-    Worker,
-    WorkerLost,
-    cluster,
-    pack,
-)
+from awg_agents.rollout.workers import CLOSE_SECONDS, Worker, WorkerLost, cluster
 from awg_agents.trajectory import Episode
-from awg_env.errors import ConfigError
+from awg_env.errors import AwgError, ConfigError
+from awg_env.threads import shared_loop
 
 if TYPE_CHECKING:
     from awg_env.tasks.schedule import Schedule, Turn
@@ -33,38 +25,37 @@ if TYPE_CHECKING:
 MAX_LOSSES = 3
 """How often one job, or one worker's start, may die before it is given up."""
 SILENCE_GRACE_SECONDS = 30.0
-_TICK_SECONDS = 1.0
 
 
 class _Slot:
-    """A worker, and what it has been asked."""
+    """A player in this process or in another, and the jobs that it has."""
 
-    def __init__(self, worker: Worker, failed_starts: int = 0) -> None:
-        self.worker = worker
-        self.failed_starts = failed_starts
-        self.loading = worker.call("describe")
+    def __init__(self, player: EnvPool | Worker) -> None:
+        self.player = player
         self.running: dict[Future[Episode], Turn[Job]] = {}
-        self._ping = self.loading
-        self._pinged_at = time.monotonic()
+        self.start()
+
+    def start(self) -> None:
+        self.loading = shared_loop("rollout").submit(self._load())
+
+    def call(self, method: str, *arguments: object) -> Future[Any]:
+        return shared_loop("rollout").submit(self.player.call(method, *arguments))
 
     @property
     def ready(self) -> bool:
-        return self.loading.done() and self.loading.exception() is None
+        """Raises if the policy failed to load."""
+        return self.loading.done() and self.loading.result() is None
 
-    def loss(self, patience: float) -> WorkerLost | None:
-        """Why the worker must be replaced, if it must. Raises if its policy failed to load."""
-        for future in (self._ping, *self.running):
-            error = future.exception() if future.done() else None
-            if isinstance(error, WorkerLost):
-                return error
-        silence = time.monotonic() - self._pinged_at
-        if self._ping.done():
-            self._ping.result()
-            if silence > _TICK_SECONDS:
-                self._ping, self._pinged_at = self.worker.call("ping"), time.monotonic()
-        elif self._ping is not self.loading and silence > patience:
-            return WorkerLost(f"A worker process gave no sign of life for {patience:g} s.")
-        return None
+    async def _load(self, tries: int = 1) -> None:
+        try:
+            await self.player.start()
+        except WorkerLost as loss:
+            if tries < MAX_LOSSES:
+                return await self._load(tries + 1)
+            raise AwgError(
+                f"{loss} That happened {tries} times while it loaded the policy. "
+                "Run with one process to see why, or with fewer if memory is short."
+            ) from None
 
 
 class Rollout:
@@ -91,7 +82,6 @@ class Rollout:
         options = (options or PolicyOptions()).in_env(model.settings, env.suite)
         self._env_id = env.env_id
         self._player = partial(Player, env, policy, options, self._execution.policy_timeout)
-        self._spawn: Callable[[], Worker] = partial(LocalWorker, self._player)
         self._schedule: Schedule[Job] | None = None
         """Kept between calls of `play`, since it knows what was done to the sites."""
         self._slots: list[_Slot] = []
@@ -105,7 +95,7 @@ class Rollout:
 
     def describe_policy(self) -> dict[str, Any]:
         """Wait until some worker has loaded the policy, and give what it says of itself."""
-        description: dict[str, Any] = self._ready_slot().loading.result()
+        description: dict[str, Any] = self._ready_slot().call("describe").result()
         return description
 
     def check_env(self) -> tuple[str, dict[str, Any]]:
@@ -113,7 +103,7 @@ class Rollout:
 
         Gives the browser's version, and the suite's description as it stands after the check.
         """
-        found: tuple[str, dict[str, Any]] = self._ready_slot().worker.call("check_env").result()
+        found: tuple[str, dict[str, Any]] = self._ready_slot().call("check_env").result()
         return found
 
     def check_jobs(self, jobs: Iterable[Job]) -> None:
@@ -129,18 +119,21 @@ class Rollout:
             while not schedule.finished:
                 self._start()
                 self._dispatch(schedule, losses)
-                self._wait()
-                for turn, episode in self._collect():
+                for slot, future in self._wait():
+                    turn = slot.running.pop(future)
+                    if not isinstance(loss := future.exception(), WorkerLost):
+                        episode = future.result()
+                    else:
+                        if slot.ready:
+                            slot.start()
+                        losses[turn.owner] += 1
+                        if losses[turn.owner] < MAX_LOSSES:
+                            schedule.put_back(turn)
+                            continue
+                        episode = self._given_up(turn.owner, loss)
                     # The caller stores the episode before the next job may change its sites.
                     yield episode
                     schedule.release(turn, faulted=episode.stop_reason == "fault")
-                for turn, loss in self._replace_lost():
-                    losses[turn.owner] += 1
-                    if losses[turn.owner] < MAX_LOSSES:
-                        schedule.put_back(turn)
-                    else:
-                        yield self._given_up(turn.owner, loss)
-                        schedule.release(turn, faulted=True)
         finally:
             if schedule.finished:
                 self._schedule = schedule
@@ -152,9 +145,9 @@ class Rollout:
         slots, self._slots = self._slots, []
         with self._cleanup:
             for slot in slots:
-                self._cleanup.callback(slot.worker.kill)
-            # One that is still loading, or waiting for a CPU, has no browser to close.
-            wait([slot.worker.call("close") for slot in slots if slot.ready], CLOSE_SECONDS)
+                slot.loading.cancel()
+            closing = [shared_loop("rollout").submit(slot.player.close()) for slot in slots]
+            wait(closing, 2 * CLOSE_SECONDS)
 
     def _scheduled(self, jobs: Iterable[Job], schedule: Schedule[Job] | None) -> Schedule[Job]:
         from awg_env.tasks.schedule import Schedule  # Reading a run must not load Playwright.
@@ -174,21 +167,19 @@ class Rollout:
         self._start()
         while not (ready := [slot for slot in self._slots if slot.ready]):
             self._wait()
-            self._replace_lost()
         return ready[0]
 
     def _start(self) -> None:
         if self._slots:
             return
-        count = self._execution.processes
-        if self._execution.ray:
-            self._spawn = partial(RayWorker, pack(self._player, self._env_id))
-            cpus = self._cleanup.enter_context(cluster(self._execution.ray))
-            count = count or max(1, cpus // 2)
-        elif count and count > 1:
-            self._spawn = partial(ProcessWorker, pack(self._player, self._env_id))
-        for _ in range(count or 1):
-            self._slots.append(_Slot(self._spawn()))
+        address, count = self._execution.ray, self._execution.processes
+        if not address and (count or 1) == 1:
+            self._slots.append(_Slot(self._player()))
+            return
+        cpus = self._cleanup.enter_context(cluster(address)) if address else 0
+        patience = self._execution.policy_timeout + SILENCE_GRACE_SECONDS
+        for _ in range(count or max(1, cpus // 2)):
+            self._slots.append(_Slot(Worker(self._player, self._env_id, bool(address), patience)))
 
     def _dispatch(self, schedule: Schedule[Job], suspects: Counter[Job]) -> None:
         limit = self._execution.num_envs
@@ -205,39 +196,15 @@ class Rollout:
                 return
             slot = min(clear if turn.owner in suspects else free, key=lambda s: len(s.running))
             job = replace(turn.owner, restore=turn.restore)
-            slot.running[slot.worker.call("play", job, turn.replica)] = turn
+            slot.running[slot.call("play", job, turn.replica)] = turn
 
-    def _wait(self) -> None:
-        futures = [future for slot in self._slots for future in slot.running]
-        futures += [slot.loading for slot in self._slots if not slot.ready]
-        wait(futures, timeout=_TICK_SECONDS, return_when=FIRST_COMPLETED)
-
-    def _collect(self) -> Iterable[tuple[Turn[Job], Episode]]:
-        for slot in self._slots:
-            for future in list(slot.running):
-                if future.done() and not isinstance(future.exception(), WorkerLost):
-                    yield slot.running.pop(future), future.result()
-
-    def _replace_lost(self) -> list[tuple[Turn[Job], WorkerLost]]:
-        lost = []
-        patience = self._execution.policy_timeout + SILENCE_GRACE_SECONDS
-        for index, slot in enumerate(self._slots):
-            # A local worker cannot be lost: it is silent only if this whole process was paused.
-            loss = (
-                None if isinstance(slot.worker, LocalWorker) and slot.ready else slot.loss(patience)
-            )
-            if loss is None:
-                continue
-            failed_starts = 0 if slot.ready else slot.failed_starts + 1
-            slot.worker.kill()
-            if failed_starts >= MAX_LOSSES:
-                raise WorkerLost(
-                    f"{loss} That happened {failed_starts} times while it loaded the policy. "
-                    "Run with one process to see why, or with fewer if memory is short."
-                )
-            lost += [(turn, loss) for turn in slot.running.values()]
-            self._slots[index] = _Slot(self._spawn(), failed_starts)
-        return lost
+    def _wait(self) -> list[tuple[_Slot, Future[Episode]]]:
+        """Until an episode ends or a worker is ready. Gives the episodes that have ended."""
+        playing = [(slot, future) for slot in self._slots for future in slot.running]
+        futures: list[Future[Any]] = [slot.loading for slot in self._slots if not slot.ready]
+        # The limit covers a worker that became ready just now, and so is not waited for.
+        wait(futures + [future for _, future in playing], 1, FIRST_COMPLETED)
+        return [(slot, future) for slot, future in playing if future.done()]
 
     def _given_up(self, job: Job, loss: WorkerLost) -> Episode:
         return Episode(

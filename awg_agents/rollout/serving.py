@@ -1,25 +1,70 @@
 """An OpenEnv server for an `EnvSpec`, with its environments in one process or in several."""
 
-import asyncio
+import ipaddress
 import logging
+import os
+import socket
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from awg_agents.rollout.envs import EnvPool
 from awg_agents.rollout.jobs import EnvSpec
-from awg_agents.rollout.workers import ProcessWorker, WorkerLost, pack
+from awg_agents.rollout.workers import CLOSE_SECONDS, Worker
 from awg_env.async_env import AsyncEnv
-from awg_env.errors import AwgError, ConfigError, EnvFault, at_least, first_line
+from awg_env.errors import AwgError, ConfigError, EnvFault, at_least, first_line, require
 from awg_env.serving import wire
-from awg_env.serving.server import Listening, serving
-from awg_env.serving.sessions import Hosting
+from awg_env.serving.sessions import Service
+from awg_env.threads import shared_loop
+from awg_env.urls import is_loopback
 
 __all__ = ["Listening", "serve"]
 
+_MIN_TOKEN_CHARS = 16
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Listening:
+    """Where a server listens, and whom it lets in.
+
+    Args:
+        host: An IP address. Any but loopback needs a `token`.
+        port: 0 takes a free one.
+        max_sessions: Connections at once. One more is refused.
+        idle_timeout: Seconds without a message after which a session is closed.
+        token: What clients must send as `Authorization: Bearer TOKEN`, or as the
+            password in the address.
+    """
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    max_sessions: int = 64
+    idle_timeout: float = 1800.0
+    token: str | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        at_least(1, max_sessions=self.max_sessions, idle_timeout=self.idle_timeout)
+        host, token = self.host, self.token
+        if token is None and not is_loopback(host):
+            raise ConfigError(
+                f"Other machines could reach the address {host!r}, so it needs a token. Set "
+                f"{wire.TOKEN_VARIABLE} here and for the clients. `openssl rand -hex 16` makes one."
+            )
+        if token is not None and not (
+            len(token) >= _MIN_TOKEN_CHARS and token.isascii() and token.isprintable()
+        ):
+            raise ConfigError(
+                f"The token must be at least {_MIN_TOKEN_CHARS} printable ASCII characters. "
+                "`openssl rand -hex 16` makes one."
+            )
+        try:
+            ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+        except ValueError:
+            raise ConfigError(f"--host is {host!r}. Give an IP address, such as 0.0.0.0.") from None
 
 
 @contextmanager
@@ -37,13 +82,42 @@ def serve(
     at_least(1, processes=processes)
     if env.wrappers or "served_at" in env.kwargs:
         raise ConfigError("--wrapper and --served-at are for a server's clients. Give them there.")
-    listening, model = listening or Listening(port=0), env.make()
+    listening, model, make = listening or Listening(port=0), env.make(), partial(_EnvHost, env)
+    hosts = [Worker(make, env.env_id) if processes > 1 else make() for _ in range(processes)]
+    # All of it runs on the browser's loop, so that a step passes between no threads.
+    thread = shared_loop("browser")
     with ExitStack() as stack:
-        hosts: list[Hosting] = [_EnvHost(env)] if processes == 1 else []
-        while len(hosts) < processes:
-            hosts.append(host := _HostProcess(pack(partial(_EnvHost, env), env.env_id)))
-            stack.callback(host.kill)
-        yield stack.enter_context(serving(model, hosts, listening, details))
+        listener = stack.enter_context(_bind(listening))
+        stack.callback(lambda: wait([thread.submit(h.close()) for h in hosts], 2 * CLOSE_SECONDS))
+        starts = [thread.submit(host.start()) for host in hosts]
+        # OpenEnv imports Gradio, which reports usage unless it is told not to.
+        os.environ.setdefault("GRADIO_ANALYTICS_ENABLED", "False")
+        require("openenv.core", "serve")
+        from awg_env.serving.protocol import build_server
+
+        for start in starts:
+            start.result()
+        service = Service(model, thread.run(hosts[0].call("check")), hosts, details)
+        limits = (listening.max_sessions, listening.idle_timeout)
+        server = build_server(service, thread.loop, listening.token, *limits)
+        stack.callback(thread.submit(server.serve([listener])).result)
+        stack.callback(setattr, server, "should_exit", True)
+        name, port = listener.getsockname()[:2]
+        yield f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
+
+
+def _bind(listening: Listening) -> socket.socket:
+    family = socket.AF_INET6 if ":" in listening.host else socket.AF_INET
+    try:
+        listener = socket.create_server((listening.host, listening.port), family=family)
+    except (OSError, OverflowError) as error:
+        raise ConfigError(
+            f"Cannot listen on {listening.host}, port {listening.port}: {error}. "
+            "Choose another --port, or 0 for any that is free."
+        ) from None
+    # Connections inherit it. Without it, a small reply can wait 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 class _EnvHost(EnvPool):
@@ -52,9 +126,6 @@ class _EnvHost(EnvPool):
     def __init__(self, spec: EnvSpec) -> None:
         super().__init__(spec)
         self._in_use: dict[int, AsyncEnv] = {}
-
-    async def call(self, method: str, *arguments: object) -> Any:
-        return await getattr(self, method)(*arguments)
 
     async def check(self) -> wire.Description:
         """Start the browser, and try what the suite depends on."""
@@ -85,35 +156,3 @@ class _EnvHost(EnvPool):
             with suppress(AwgError):
                 await self.use(session, "release", {})
             self.give_back(self._in_use.pop(session))
-
-
-class _HostProcess:
-    """An `_EnvHost` in a worker process. If that dies, the next reset starts another."""
-
-    def __init__(self, packed: bytes) -> None:
-        self._packed = packed
-        self._spawn()
-
-    def _spawn(self) -> None:
-        self._worker = ProcessWorker(self._packed)
-        self._loaded = self._worker.call("ping")
-
-    async def call(self, method: str, *arguments: object, last_try: bool = False) -> Any:
-        worker = self._worker
-        try:
-            await _outcome(self._loaded)
-            return await _outcome(worker.call(method, *arguments))
-        except WorkerLost as loss:
-            if "reset" not in arguments or last_try:
-                raise EnvFault(str(loss)) from loss
-        if self._worker is worker:
-            self._spawn()
-        return await self.call(method, *arguments, last_try=True)
-
-    def kill(self) -> None:
-        self._worker.kill()
-
-
-async def _outcome(future: Future[Any]) -> Any:
-    # A worker's future must not be cancelled, since its answer comes all the same.
-    return future.result() if future.done() else await asyncio.shield(asyncio.wrap_future(future))

@@ -1,23 +1,15 @@
-"""Where a pool of environments lives: in this process, in a child process or on Ray.
-
-A worker's `call` starts a method of its pool. The future fails with `WorkerLost` if the process
-ends first. `kill` frees the process, without waiting for its episodes.
-"""
-
-from __future__ import annotations
+"""A pool of environments in a process that can be lost: a child, or an actor on Ray."""
 
 import asyncio
-import itertools
 import logging
 import multiprocessing
 import os
 import socket
 import subprocess
 import sys
-import threading
 import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -28,78 +20,112 @@ import cloudpickle
 import gymnasium as gym
 
 from awg_agents.rollout.envs import EnvPool
-from awg_env.errors import AwgError, ConfigError, require
-from awg_env.threads import shared_loop
+from awg_env.errors import AwgError, ConfigError, EnvFault, first_line, require
+from awg_env.threads import in_thread, shared_loop
 
 CLOSE_SECONDS = 15.0
 _CONNECT_SECONDS = 5.0
 
 
-class WorkerLost(AwgError):
+class WorkerLost(EnvFault):
     """A worker's process ended before it answered."""
 
 
-class LocalWorker:
-    """A pool in the caller's process, which can therefore use any object as its policy."""
+class Worker:
+    """Use it from one event loop.
 
-    def __init__(self, start: Callable[[], EnvPool]) -> None:
-        self._pool = start()
+    Args:
+        make: Makes the pool, in the other process. It may hold a lambda or a notebook's function.
+        env_id: A suite that the caller's script registered is unknown to a fresh interpreter.
+        on_ray: Whether the process is an actor.
+        patience: Seconds of silence after which the process is killed.
+    """
 
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        return shared_loop("rollout").submit(getattr(self._pool, method)(*arguments))
+    def __init__(
+        self,
+        make: Callable[[], EnvPool],
+        env_id: str,
+        on_ray: bool = False,
+        patience: float | None = None,
+    ) -> None:
+        try:
+            self._packed = cloudpickle.dumps((make, gym.registry.get(env_id)))
+        except Exception as error:
+            raise ConfigError(
+                "The policy or an argument of the environment cannot go to another process "
+                f"({error}). Name the policy as 'package.module:name', so that each loads its own."
+            ) from error
+        self._kind, self._patience = _RayActor if on_ray else _Child, patience
+        self._process: _Child | _RayActor | None = None
+        self._watching: asyncio.Task[None] | None = None
 
-    def kill(self) -> None:
-        """There is no process to free."""
+    async def start(self) -> None:
+        """Wait until the pool is made. A process that was lost is replaced."""
+        if self._process is None or self._process.lost:
+            self._process, self._watching = self._kind(self._packed), None
+        await self.call("start")
+        self._watching = self._watching or asyncio.create_task(self._watch(self._process))
 
+    async def call(self, method: str, *arguments: object) -> Any:
+        """Run a method of the pool. Raises `WorkerLost` if the process ends first."""
+        if self._process is None:
+            raise WorkerLost("The worker process was stopped.")
+        if isinstance(answer := await self._process.handle(method, arguments), AwgError):
+            raise answer
+        return answer
 
-def pack(start: Callable[[], EnvPool], env_id: str) -> bytes:
-    """What makes a pool, in a form that can travel, even if it holds a lambda or a notebook's."""
-    try:
-        # A suite that the caller's script registered is unknown to a fresh interpreter.
-        return bytes(cloudpickle.dumps((start, gym.registry.get(env_id))))
-    except Exception as error:
-        raise ConfigError(
-            f"The policy or an argument of the environment cannot go to another process ({error}). "
-            "Name the policy as 'package.module:name', so that each process loads its own."
-        ) from error
+    async def close(self) -> None:
+        """Close the pool, and free its process."""
+        # One that is still loading, or waiting for a CPU, has no browser to close.
+        if self._watching:
+            self._watching.cancel()
+            with suppress(AwgError, TimeoutError):
+                await asyncio.wait_for(self.call("close"), CLOSE_SECONDS)
+        if process := self._process:
+            self._process = None
+            process.kill()
+
+    async def _watch(self, process: "_Child | _RayActor") -> None:
+        with suppress(WorkerLost, TimeoutError):
+            while True:
+                await asyncio.wait_for(process.handle("start", ()), self._patience)
+                await asyncio.sleep(1)
+        process.kill()
 
 
 class _Remote:
-    """Runs a pool inside another process. Errors are returned, to keep their types."""
+    """The far end of a worker. Errors are returned, to keep their types."""
 
-    def __init__(self, packed: bytes) -> None:
+    def __init__(self, packed: bytes, folder: Path, import_path: list[str]) -> None:
+        # Where a node shares the caller's files, relative paths and imports mean the same there.
+        if folder.is_dir():
+            os.chdir(folder)
+        sys.path += [entry for entry in import_path if entry not in sys.path]
         self._packed = packed
-        self._pool: EnvPool | None = None
+        self._pool: asyncio.Future[Any] | None = None
 
     async def handle(self, method: str, arguments: tuple[object, ...]) -> Any:
-        """Run one method. The first call makes the pool, and no other may come before it ends."""
+        if method == "close" and not (self._pool and self._pool.done()):
+            return None
+        self._pool = self._pool or asyncio.ensure_future(in_thread(self._load))
         try:
-            if self._pool is None:
-                if method == "close":
-                    return None
-                self._pool = await asyncio.to_thread(self._load)
-            return await getattr(self._pool, method)(*arguments)
+            return await (await self._pool).call(method, *arguments)
         except AwgError as error:
             return error
         except Exception:
             return AwgError(f"A worker process failed:\n{traceback.format_exc()}")
+        finally:
+            sys.stdout.flush()  # This process ends by being killed.
 
     def _load(self) -> Any:
-        start, registration = cloudpickle.loads(self._packed)
+        make, registration = cloudpickle.loads(self._packed)
         if registration:
             gym.registry.setdefault(registration.id, registration)
-        return start()
+        return make()
 
 
-def _set_outcome(future: Future[Any], answer: object) -> None:
-    if isinstance(answer, AwgError):
-        future.set_exception(answer)
-    else:
-        future.set_result(answer)
-
-
-class ProcessWorker:
-    """Sends numbered calls down a private pipe. The child ends when that pipe closes.
+class _Child:
+    """Takes numbered calls down a private pipe, and ends when that closes.
 
     It is a fresh interpreter, not a `multiprocessing` child: that would import the caller's script
     again, and so need a `__main__` guard and fail in notebooks.
@@ -116,68 +142,77 @@ class ProcessWorker:
                 # Ctrl-C is for the parent, which would otherwise take it for a crash.
                 start_new_session=True,
             )
-        self._numbers = itertools.count()
-        self._waiting: dict[int, Future[Any]] = {}
-        self._lost: WorkerLost | None = None
-        self._lock = threading.Lock()
+        self._answers: dict[int, asyncio.Future[Any]] = {}
+        self._receiving = asyncio.create_task(self._receive())
         self._send(packed)
-        threading.Thread(target=self._receive, name="awg-worker-pipe", daemon=True).start()
 
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        future: Future[Any] = Future()
-        number = next(self._numbers)
-        with self._lock:
-            if self._lost:
-                future.set_exception(self._lost)
-                return future
-            self._waiting[number] = future
-        self._send((number, method, arguments))
-        return future
+    @property
+    def lost(self) -> bool:
+        return self._process.poll() is not None
+
+    async def handle(self, method: str, arguments: tuple[object, ...]) -> Any:
+        answer = asyncio.get_running_loop().create_future()
+        self._answers[id(answer)] = answer
+        self._send((id(answer), method, arguments))
+        await asyncio.wait([answer, self._receiving], return_when=asyncio.FIRST_COMPLETED)
+        if answer.done():
+            return answer.result()
+        self.kill()
+        raise WorkerLost(f"A worker process ended with status {self._process.returncode}.")
 
     def kill(self) -> None:
         self._process.kill()
         self._process.wait()
 
     def _send(self, message: object) -> None:
-        with suppress(OSError):  # The receiving thread reports the loss.
+        with suppress(OSError):  # The loss is noticed where answers are received.
             self._pipe.send(message)
 
-    def _receive(self) -> None:
-        try:
-            with suppress(EOFError, OSError):
-                while True:
-                    number, answer = self._pipe.recv()
-                    _set_outcome(self._waiting.pop(number), answer)
-        finally:
-            self.kill()
-            status = self._process.returncode
-            with self._lock:
-                self._lost = WorkerLost(f"A worker process ended with status {status}.")
-            for future in self._waiting.values():
-                future.set_exception(self._lost)
+    async def _receive(self) -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                number, answer = await in_thread(self._pipe.recv)
+                self._answers.pop(number).set_result(answer)
 
 
 def serve(descriptor: int) -> None:
-    """The child's main function."""
+    """A child's main function."""
     # A browser that inherited the pipe would hide this process's death from the parent.
     os.set_inheritable(descriptor, False)
-    pipe = Connection(descriptor)
-    thread = shared_loop("rollout")
+    pipe, thread = Connection(descriptor), shared_loop("rollout")
 
     async def answer(number: int, method: str, arguments: tuple[object, ...]) -> None:
-        result = await server.handle(method, arguments)
-        if method == "close":
-            sys.stdout.flush()
-        pipe.send((number, result))
+        pipe.send((number, await remote.handle(method, arguments)))
 
     try:
-        server = _Remote(pipe.recv())
+        remote = _Remote(pipe.recv(), Path.cwd(), [])
         with suppress(EOFError, OSError):
             while True:
                 thread.submit(answer(*pipe.recv()))
-        wait([thread.submit(server.handle("close", ()))], timeout=CLOSE_SECONDS)
+        wait([thread.submit(remote.handle("close", ()))], timeout=CLOSE_SECONDS)
     finally:
         os._exit(0)  # The parent is gone, and a policy that is still loading must not outlive it.
+
+
+class _RayActor:
+    """Ray places it. Retries are the rollout loop's, which knows the sites' order."""
+
+    def __init__(self, packed: bytes) -> None:
+        self._ray, self.lost = require("ray", "ray"), False
+        actor = self._ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(_Remote)
+        self._actor = actor.remote(packed, Path.cwd(), sys.path)
+
+    async def handle(self, method: str, arguments: tuple[object, ...]) -> Any:
+        try:
+            return await self._actor.handle.remote(method, arguments)
+        except self._ray.exceptions.RayError as error:
+            self.kill()
+            raise WorkerLost(f"A Ray worker was lost: {first_line(error)}") from None
+
+    def kill(self) -> None:
+        if not self.lost:
+            self.lost = True
+            self._ray.kill(self._actor)
 
 
 @contextmanager
@@ -211,43 +246,3 @@ def _check_reachable(address: str) -> None:
         if not url.hostname or not url.port:
             raise ValueError("that is not HOST:PORT")
         socket.create_connection((url.hostname, url.port), _CONNECT_SECONDS).close()
-
-
-class _Actor(_Remote):
-    """Where a node shares the caller's files, relative paths and imports mean the same there."""
-
-    def __init__(self, packed: bytes, folder: Path, import_path: list[str]) -> None:
-        super().__init__(packed)
-        if folder.is_dir():
-            os.chdir(folder)
-        sys.path += [entry for entry in import_path if entry not in sys.path]
-
-
-class RayWorker:
-    """Ray places the actor. Retries are the rollout loop's, which knows the sites' order."""
-
-    def __init__(self, packed: bytes) -> None:
-        self._ray = require("ray", "ray")
-        actor = self._ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(_Actor)
-        self._actor = actor.remote(packed, Path.cwd(), sys.path)
-
-    def call(self, method: str, *arguments: object) -> Future[Any]:
-        future: Future[Any] = Future()
-
-        def answered(remote: Future[Any]) -> None:
-            # `_Remote` returns its own errors, so any that is raised comes from the cluster.
-            error = remote.exception()
-            if error is None:
-                _set_outcome(future, remote.result())
-            else:
-                reason = " ".join(str(error).split())[:500]
-                future.set_exception(WorkerLost(f"A Ray worker was lost: {reason}"))
-
-        self._actor.handle.remote(method, arguments).future().add_done_callback(answered)
-        return future
-
-    def kill(self) -> None:
-        self._ray.kill(self._actor)
-
-
-Worker = LocalWorker | ProcessWorker | RayWorker

@@ -156,8 +156,7 @@ class RemoteEnv(AsyncEnv):
                 await socket.recv()  # The server hangs up once the place is free.
             await socket.close()
 
-    async def _close(self) -> None:
-        await self._release()
+    _close = _release
 
     async def _connect(self) -> None:
         if self._socket:

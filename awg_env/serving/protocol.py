@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, NoReturn
 
+import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from openenv.core.containers.runtime import LocalDockerProvider
@@ -133,8 +134,14 @@ class WebEnvironment(interfaces.Environment):
         return self.list_tasks(split)[start:stop]
 
 
-def build_app(service: Service, max_sessions: int) -> FastAPI:
-    """OpenEnv's routes, and /suite. Call it on the loop that will run the application."""
+def build_server(
+    service: Service,
+    loop: asyncio.AbstractEventLoop,
+    token: str | None,
+    max_sessions: int,
+    idle_seconds: float,
+) -> uvicorn.Server:
+    """OpenEnv's routes and /suite, behind a `Guard`, to be run on `loop`."""
     description = service.description
     # OpenEnv's own `create_app` would let variables switch on its web interface or turn off
     # resets. FastAPI's documentation pages load scripts from a CDN.
@@ -155,14 +162,24 @@ def build_app(service: Service, max_sessions: int) -> FastAPI:
         return JSONResponse({"detail": str(error)}, 400)
 
     server = HTTPEnvServer(
-        partial(WebEnvironment, service, asyncio.get_running_loop()),
+        partial(WebEnvironment, service, loop),
         _action_type(description.settings["action_set"]),
         WebObservation,
         max_concurrent_envs=max_sessions,
         env_name=_name(description.env_id),
     )
     server.register_routes(app)
-    return app
+    config = uvicorn.Config(
+        Guard(app, token, idle_seconds),
+        lifespan="off",
+        log_level="warning",
+        proxy_headers=False,
+        ws_max_size=wire.MAX_MESSAGE_BYTES,
+        # Compressing a page would take longer than sending it.
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
 
 
 class Guard:

@@ -22,6 +22,9 @@ _REQUESTS = ("snapshot", "render", "observe")
 class Hosting(Protocol):
     """The environments of one process: this one or another."""
 
+    async def start(self) -> None:
+        """Replace the process if it was lost."""
+
     async def call(self, method: str, *arguments: object) -> Any:
         """Run a method of their host. Raises `EnvFault` if its process is lost."""
 
@@ -135,6 +138,8 @@ class ClientSession:
             load = self._service.load
             self._host = min(load, key=load.__getitem__)
             load[self._host] += 1
+        if request == "reset":
+            await self._host.start()
         frame: wire.Frame = await self._host.call("use", self._number, request, arguments)
         return frame
 
