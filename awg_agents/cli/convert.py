@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from awg_agents.support.terminal import progress_bar
+from awg_agents.models import require_training_extra
 from awg_env.errors import ConfigError
 
 
@@ -20,8 +20,6 @@ def convert(
     out: Annotated[Path, typer.Argument(help="A new folder for the result.")],
 ) -> None:
     """Save a ChatGLM3 checkpoint in the layout that plain transformers loads."""
-    from awg_agents.models import require_training_extra
-
     require_training_extra()
     from awg_agents.models import chatglm
     from awg_agents.models.checkpoint import Checkpoint
@@ -32,9 +30,7 @@ def convert(
             f"{source} is not in ChatGLM's original layout, so it needs no conversion. "
             f"Use it as hf:{checkpoint.source}."
         )
-    folder = checkpoint.folder()
-    with progress_bar("Converting shards") as update:
-        chatglm.convert(folder, out, update)
+    chatglm.convert(checkpoint.folder(), out)
     if not (out / "tokenizer.json").is_file():
         typer.echo(f"{source} has no tokenizer.model, so only the weights were saved.", err=True)
     typer.echo(f"Saved {out}. Load it as hf:{out}, or with AutoModelForCausalLM.")

@@ -2,11 +2,12 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_origin
 
+import docstring_parser
 import typer
 
 from awg_agents import data
@@ -16,7 +17,6 @@ from awg_agents.data.complex_tasks import read_task_file
 from awg_agents.data.output import Output
 from awg_agents.data.recording import examples_from_recording, record_task
 from awg_agents.data.sites import WebSite, read_site
-from awg_agents.data.synthesis.operations import read_frequencies
 from awg_agents.models import load_model
 from awg_agents.policies import PolicyOptions
 from awg_agents.rollout import Execution
@@ -28,11 +28,6 @@ from awg_env.browser.runtime import call_back
 from awg_env.files import PathLike
 from awg_env.registration import find_suite
 
-Pages = Annotated[Path, typer.Argument(help="A file from `awg data pages`.")]
-Examples = Annotated[Path, typer.Argument(help="A file of examples.")]
-Out = Annotated[Path, typer.Option(help="A JSON Lines file. Repeat a command to resume.")]
-Folder = Annotated[Path, typer.Option(help="The folder to write to.")]
-Stages = Annotated[list[str] | None, typer.Option(help="complex or operation. Repeatable.")]
 _MAX_ROWS = 15
 _HOW_TO_END = (
     "When it is done, type the answer here (or nothing) and press Enter.\n"
@@ -42,26 +37,41 @@ _HOW_TO_END = (
 group = typer.Typer(help="Build training data and benchmarks.", no_args_is_help=True)
 
 
-def _command(function: Callable[..., Any]) -> Callable[[Any], Any]:
-    """Register a command that passes its `**options` on to a function of the library.
+def _command(name: str, function: Callable[..., Any]) -> Callable[[Any], Any]:
+    """Register a command that passes `**given` on to a function of the library.
 
-    Each of that function's number and yes-or-no arguments becomes a flag, with its default and
-    the first line of its description, so the two cannot disagree.
+    Each of that function's arguments that can be typed becomes a flag, with its default and its
+    description, so the two cannot disagree. The command's own parameters come before these.
     """
-    described = dict(re.findall(r"(?m)^    (\w+): (.*)", inspect.getdoc(function) or ""))
-    flags = []
-    for name, argument in inspect.signature(function, eval_str=True).parameters.items():
-        kind = int if argument.annotation == int | None else type(argument.default)
-        if kind in (int, float, bool) and name != "concurrency":  # That is one of `WriterFlags`.
-            option = typer.Option(help=described.get(name))
-            flags.append(argument.replace(annotation=Annotated[kind, option]))
+    doc = docstring_parser.parse(inspect.getdoc(function) or "")
+    helps = {each.arg_name: (each.description or "").partition("\n")[0] for each in doc.params}
 
     def register(command: Any) -> Any:
-        own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
-        command.__signature__ = inspect.Signature([*own, *flags])
-        return group.command()(with_flag_groups(command))
+        flags = dict(inspect.signature(command).parameters)
+        del flags["given"]
+        for argument in inspect.signature(function).parameters.values():
+            if annotation := _typed_as(argument, helps[argument.name]):
+                flags.setdefault(argument.name, argument.replace(annotation=annotation))
+        by_name = (flag.replace(kind=flag.KEYWORD_ONLY) for flag in flags.values())
+        command.__signature__ = inspect.Signature(list(by_name))
+        described = command.__doc__ or doc.short_description
+        return group.command(name, help=described)(with_flag_groups(command))
 
     return register
+
+
+def _typed_as(argument: inspect.Parameter, described: str) -> Any:
+    name, kind = argument.name, argument.annotation
+    if argument.kind is not argument.KEYWORD_ONLY:
+        place = typer.Option if name == "out" else typer.Argument
+        return Annotated[Path if kind == PathLike else list[str], place(help=described)]
+    if get_origin(kind) is Collection:
+        one = f"--{name.replace('_', '-').removesuffix('s')}"
+        return Annotated[list[str], typer.Option(one, help=f"{described} Repeatable.")]
+    plain = [each for each in (bool, int, float, str) if each in (kind, *get_args(kind))]
+    if plain and name not in ("concurrency", "env_args"):  # Those come with a group of flags.
+        return Annotated[plain[0], typer.Option(help=described)]
+    return None
 
 
 @dataclass(frozen=True)
@@ -76,7 +86,7 @@ class WriterFlags:
     concurrency: Annotated[int, option(PolicyOptions, "concurrency")] = PolicyOptions.concurrency
     context_tokens: Annotated[int | None, option(PolicyOptions, "context_tokens")] = None
 
-    def write(self, step: Callable[..., data.Report], *files: Path, **options: Any) -> data.Report:
+    def write(self, step: Callable[..., data.Report], **options: Any) -> data.Report:
         """Run a step of the library with the model, if one is named."""
         settings, takes = dict(vars(self)), inspect.signature(step).parameters
         if "concurrency" in takes:
@@ -84,10 +94,10 @@ class WriterFlags:
         if not settings.pop("model"):
             if takes["model"].default or self.base_url or self.device or self.context_tokens:
                 raise typer.BadParameter("this needs --model, such as hf:MODEL or openai:MODEL")
-            return step(*files, **options)
+            return step(**options)
         model = load_model(str(self.model), **settings)
         try:
-            return step(*files, model=model, **options)
+            return step(model=model, **options)
         finally:
             run(model.aclose())
 
@@ -102,141 +112,71 @@ def print_report(
         raise typer.Exit(1)
 
 
-@_command(data.collect_pages)
-def pages(
-    sources: Annotated[
-        list[str],
-        typer.Argument(
-            help="Addresses or folders of saved HTML (optionally NAME=...), miniwob, "
-            "miniwob:TASK,TASK, or a file with one of these on each line."
-        ),
-    ],
-    out: Out,
-    **options: Any,
-) -> None:
-    """Visit sites, and keep what an agent would see of their pages."""
-    print_report(data.collect_pages(sources, out, **options), "screenfuls")
+def _plain_command(name: str, step: Callable[..., data.Report], what: str) -> None:
+    def alone(**given: Any) -> None:
+        print_report(step(**given), what)
+
+    def with_model(writer: WriterFlags, **given: Any) -> None:
+        print_report(writer.write(step, **given), what)
+
+    _command(name, step)(with_model if "model" in inspect.signature(step).parameters else alone)
 
 
-@_command(data.write_recognition)
-def recognition(pages: Pages, out: Out, writer: WriterFlags, **options: Any) -> None:
-    """Write questions and answers on pages and elements. With no model, by template."""
-    print_report(writer.write(data.write_recognition, pages, out, **options))
+_plain_command("pages", data.collect_pages, "screenfuls")
+_plain_command("recognition", data.write_recognition, "examples")
+_plain_command("operations", data.write_operations, "examples")
+_plain_command("propose", data.propose_tasks, "new tasks")
+_plain_command("intents", data.write_intents, "examples")
+_plain_command("mind2web", data.convert_mind2web, "examples")
 
 
-@_command(data.write_operations)
-def operations(
-    pages: Pages,
-    out: Out,
-    writer: WriterFlags,
-    frequencies: Annotated[
-        str | None,
-        typer.Option(help="Such as click=5,select=1, or a file of traces whose steps to count."),
-    ] = None,
-    **options: Any,
-) -> None:
-    """Execute single operations, and write a task for each. With no model, by template."""
-    weights = read_frequencies(frequencies) if frequencies else None
-    print_report(writer.write(data.write_operations, pages, out, frequencies=weights, **options))
-
-
-@_command(data.propose_tasks)
-def propose(
-    pages: Pages,
-    out: Annotated[Path, typer.Option(help="A YAML file. Sites already in it are left alone.")],
-    writer: WriterFlags,
-    **options: Any,
-) -> None:
-    """Have a model propose complex tasks, for a person to edit and then perform."""
-    print_report(writer.write(data.propose_tasks, pages, out, **options), "new tasks")
-
-
-@_command(data.write_intents)
-def intents(traces: Examples, out: Out, writer: WriterFlags, **options: Any) -> None:
-    """Have a model read each whole trace, and write why every step was taken."""
-    print_report(writer.write(data.write_intents, traces, out, **options))
-
-
-@_command(data.collect_demonstrations)
+@_command("demos", data.collect_demonstrations)
 def demos(
     suite: Annotated[str, typer.Argument(help="Such as miniwob, sandbox or package.module:Id.")],
-    out: Out,
     env: EnvFlags,
-    model: PolicyOptions,
-    speed: Execution,
+    options: PolicyOptions,
+    execution: Execution,
     policy: PolicyName = "solver",
     tasks: Annotated[
         list[str] | None,
         typer.Option("--tasks", "--task", help="Default: the suite's own, less its test tasks."),
     ] = None,
-    **options: Any,
+    **given: Any,
 ) -> None:
-    """Collect the successful episodes of a policy on training seeds."""
     spec = env.spec(find_suite(suite), task=task_selection(tasks))
-    options |= {"execution": speed, "options": model}
-    print_report(data.collect_demonstrations(spec, out, policy=policy, **options))
+    given |= {"policy": policy, "execution": execution, "options": options}
+    print_report(data.collect_demonstrations(spec, **given))
 
 
-@_command(data.convert_mind2web)
-def mind2web(
-    source: Annotated[Path, typer.Argument(help="A raw training shard, or a folder of them.")],
-    out: Out,
-    **options: Any,
-) -> None:
-    """Convert Mind2Web's training set through the pruner."""
-    print_report(data.convert_mind2web(source, out, **options))
-
-
-@_command(data.mix)
-def mix(
-    files: Annotated[
-        list[str], typer.Argument(help="FILE, or FILE=WEIGHT for its share of the output.")
-    ],
-    out: Annotated[Path, typer.Option(help="A JSON Lines file.")],
-    **options: Any,
-) -> None:
-    """Merge sets by weight, shuffled and without duplicates."""
-    matches = [
-        None if Path(f).exists() else re.fullmatch(r"(.+)[=:](-?[\d.]+)%?", f) for f in files
-    ]
-    try:
-        weights: dict[PathLike, float] = {match[1]: float(match[2]) for match in matches if match}
-    except ValueError:
-        raise typer.BadParameter("a weight is a number, as in demos.jsonl=2") from None
+@_command("mix", data.mix)
+def mix(**given: Any) -> None:
+    """Merge sets, shuffled and without duplicates. FILE=WEIGHT gives a file its share."""
+    files = given.pop("sources")
+    matches = (re.fullmatch(r"(.+)[=:](-?\d*\.?\d+)%?", f) for f in files if not Path(f).exists())
+    weights: dict[PathLike, float] = {match[1]: float(match[2]) for match in matches if match}
     if weights and len(weights) < len(files):
         raise typer.BadParameter("name each file once, with a weight for all of them or for none")
-    print_report(data.mix(weights or files, out, **options))
-    stats([out])
+    print_report(data.mix(weights or files, **given))
+    stats([given["out"]])
 
 
-@_command(data.split)
-def split(
-    file: Examples,
-    out: Folder,
-    ood_site: Annotated[
-        list[str] | None, typer.Option(help="Hold out this site, and draw none. Repeatable.")
-    ] = None,
-    **options: Any,
-) -> None:
+@_command("split", data.split)
+def split(**given: Any) -> None:
     """Split into train, in-domain and out-of-domain parts, with no leak between them."""
-    parts = data.split(file, out, ood_sites=ood_site or (), **options)
+    parts = data.split(**given)
     for report in parts.values():
         print_report(report, may_be_empty=True)
         if sites := data.composition(report.path)["site"].most_common():
             listed = ", ".join(f"{site} ({count:,})" for site, count in sites[:_MAX_ROWS])
             say(f"  sites: {listed}{', ...' if len(sites) > _MAX_ROWS else ''}")
-    if options["ood"] and not parts["ood"].written:
+    if given["ood"] and not parts["ood"].written:
         say("No site is held out: that takes two of one language, or --ood-site.", style="yellow")
 
 
-@group.command()
-def export(
-    folder: Annotated[Path, typer.Argument(help="The output of `awg data split`.")],
-    out: Folder,
-    stage: Stages = None,
-) -> None:
+@_command("export", data.export_benchmark)
+def export(**given: Any) -> None:
     """Write the held-out complex tasks, or --stage, for `awg eval autowebbench --data`."""
-    for report in data.export_benchmark(folder, out, **({"stages": stage} if stage else {})):
+    for report in data.export_benchmark(**given):
         print_report(report, "steps")
 
 
@@ -255,19 +195,16 @@ def stats(files: Annotated[list[Path], typer.Argument(help="Files of examples.")
     print_table(("", "", "Examples", "Share"), *sections, total, texts=2)
 
 
-@_command(data.replay_examples)
+@_command("replay", data.replay_examples)
 def replay(
-    file: Examples,
     env: EnvFlags,
-    stage: Stages = None,
     min_rate: Annotated[float, typer.Option(help="Exit with 1 below this.", min=0, max=1)] = 0.98,
-    **options: Any,
+    **given: Any,
 ) -> None:
     """Run a sample of a set's answers in the browser again. On a live site they really happen."""
-    options |= {"stages": stage} if stage else {}
     if env.wrappers:
         raise typer.BadParameter("examples are replayed with no --wrapper")
-    result = data.replay_examples(file, env_args=env.spec("").kwargs, **options)
+    result = data.replay_examples(env_args=env.spec("").kwargs, **given)
     for example, problem in result.failures:
         say(f"{example.location.task_id} {example.answer}: {problem}", style="yellow")
     passed = result.tried - len(result.failures)

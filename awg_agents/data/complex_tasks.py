@@ -119,7 +119,7 @@ def propose_tasks(
     """Append tasks for each site that `out` does not list yet. Edits are left alone.
 
     Args:
-        pages: A file from `collect_pages`.
+        pages: A file of pages, as `awg data pages` writes it.
         out: A YAML task file.
         model: The language model that writes the text.
         per_site: Tasks for each site.

@@ -4,6 +4,7 @@ import json
 import mimetypes
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urldefrag, urlsplit
@@ -131,8 +132,7 @@ def _first_seed(task: str) -> int:
 
 
 def _miniwob_tasks(source: MiniWoB) -> Iterable[str]:
-    task = source.tasks[0] if len(source.tasks) == 1 else list(source.tasks)
-    return for_training(EnvSpec(find_suite(MINIWOB), {"task": task})).suite().task_ids
+    return for_training(EnvSpec(find_suite(MINIWOB), {"task": list(source.tasks)})).suite().task_ids
 
 
 @dataclass(frozen=True)
@@ -156,30 +156,22 @@ class _Crawl:
         level = site.first_pages(max_pages)
         seen = set(map(_canonical, level))
         for depth in range(max_depth + 1):
-            links = await self._level(site, level, depth)
+            links: set[str] = set()
+            await for_each(level, partial(self._page, site, depth, links), self.num_envs)
             fresh = {_canonical(url): url for url in sorted(links) if _canonical(url) not in seen}
             # A level that is too large is sampled, the same way every time.
             chosen = sorted(fresh, key=digest)[: max_pages - len(seen)]
             seen.update(chosen)
             level = [fresh[name] for name in chosen]
 
-    async def _level(self, site: WebSite, urls: list[str], depth: int) -> set[str]:
-        links: set[str] = set()
-
-        async def visit(url: str) -> None:
-            links.update(await self._page(site, url, depth))
-            self.advance()
-
-        await for_each(urls, visit, self.num_envs)
-        return links
-
-    async def _page(self, site: WebSite, url: str, depth: int) -> list[str]:
-        """Store a page, unless an earlier run did, and return its links within the site."""
+    async def _page(self, site: WebSite, depth: int, links: set[str], url: str) -> None:
+        """Store a page, unless an earlier run did, and add its links within the site to `links`."""
+        self.advance()
         key = f"{site.name} {site.folder} {url}"
         if done := self.output.want(key):
-            return list(json.loads(done.note or "[]"))
+            links.update(json.loads(done.note or "[]"))
+            return
         location = Location(env_id=SITE_ENV, task_id=url, folder=site.folder)
-        links: list[str] = []
         with self.output.attempt(key, url):
             await self._require_allowed(url, site)
             async with self.browsers.visit(location) as visit:
@@ -190,9 +182,8 @@ class _Crawl:
                     raise Skipped("not HTML")
                 await self._require_allowed(visit.observation["url"], site)  # After any redirect.
                 pages = await self._screens(visit, site, depth, facts)
-            links = _links(facts, origins_of(url))
-            self.output.save(key, pages, json.dumps(links))
-        return links
+            links.update(found := _links(facts, origins_of(url)))
+            self.output.save(key, pages, json.dumps(found))
 
     async def _require_allowed(self, url: str, site: WebSite) -> None:
         if not await self.browsers.robots.allows(url, site.folder):

@@ -16,7 +16,7 @@ from awg_env.page import element_id, parse, render
 _TARGETING = "|".join(
     kind.name for kind in ACTION_SETS[WIDEST_SET] if "element_id" in kind.__dataclass_fields__
 )
-# Screenful text matches neither form: the renderer escapes the first, and starts no line.
+# Page text matches neither form: the renderer escapes the first, and starts no line.
 _ID = re.compile(rf"(?m)(\[(?=[A-Z]{{1,3}}\][| ])|^(?:{_TARGETING})\(')([A-Z]{{1,3}})(?=[\]'])")
 _ID_IN_PROSE = re.compile(r"(['\[]|\b[Ee]lement |\bid )([A-Z]{1,3})\b")
 _ONE_OR_TWO_LETTERS = 26 + 26**2

@@ -3,16 +3,9 @@
 import re
 from pathlib import Path
 
+from awg_agents import mind2web
 from awg_agents.data.example import Example, detect_language
 from awg_agents.data.output import Output, Report
-from awg_agents.mind2web import (
-    DEFAULT_CANDIDATES,
-    DEFAULT_MAX_HTML_CHARS,
-    ConvertedStep,
-    RecordedTask,
-    convert_task,
-    read_tasks,
-)
 from awg_agents.support.terminal import progress
 from awg_env.errors import ConfigError, at_least
 from awg_env.files import PathLike
@@ -25,8 +18,8 @@ def convert_mind2web(
     source: PathLike,
     out: PathLike,
     *,
-    candidates: int = DEFAULT_CANDIDATES,
-    max_html_chars: int = DEFAULT_MAX_HTML_CHARS,
+    candidates: int = mind2web.DEFAULT_CANDIDATES,
+    max_html_chars: int = mind2web.DEFAULT_MAX_HTML_CHARS,
 ) -> Report:
     """Convert a raw shard, or a folder of them. Shards of the test splits are never read.
 
@@ -39,12 +32,13 @@ def convert_mind2web(
     at_least(1, candidates=candidates)
     at_least(MIN_HTML_CHARS, max_html_chars=max_html_chars)
     shards = _training_shards(Path(source))
-    settings = {"step": "mind2web", "candidates": candidates, "max_html_chars": max_html_chars}
+    shown = {"candidates": candidates, "max_html_chars": max_html_chars}
+    settings = {"step": "mind2web", **shown}
     with Output(out, settings, accumulate=True) as output, progress("Tasks") as advance:
-        for task in (task for shard in shards for task in read_tasks(shard)):
+        for task in (task for shard in shards for task in mind2web.read_tasks(shard)):
             keys = [f"{task.annotation_id} {n}" for n in range(len(task.actions))]
             if None in [output.want(key) for key in keys]:
-                steps = convert_task(task, candidates=candidates, max_html_chars=max_html_chars)
+                steps = mind2web.convert_task(task, **shown)
                 for number, (key, step) in enumerate(zip(keys, steps, strict=True)):
                     if step.gold:
                         output.save(key, [_example(task, number, step)])
@@ -70,7 +64,7 @@ def _training_shards(source: Path) -> list[Path]:
     return shards
 
 
-def _example(task: RecordedTask, number: int, step: ConvertedStep) -> Example:
+def _example(task: mind2web.RecordedTask, number: int, step: mind2web.ConvertedStep) -> Example:
     return Example(
         stage="complex",
         site=task.website or "mind2web",

@@ -3,11 +3,13 @@
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from awg_agents.data.example import read_examples
+from awg_agents.data.example import Example, read_examples
 from awg_agents.data.identity import digest, fingerprint
 from awg_agents.data.output import Report
 from awg_agents.support.storage import scratch_database, write_outputs
@@ -17,6 +19,12 @@ from awg_env.files import PathLike
 
 FACETS = ("stage", "language", "origin", "action", "site")
 T = TypeVar("T")
+# The order is by a second hash, or the files that were cut hardest would crowd the start.
+_DRAW = """
+SELECT line FROM pool JOIN (
+    SELECT id, ROW_NUMBER() OVER (PARTITION BY source ORDER BY trace, step) AS place FROM pool
+) USING (id) WHERE place <= quota(source) ORDER BY shuffle(trace), step
+"""
 
 
 def mix(
@@ -36,49 +44,48 @@ def mix(
     """
     paths = [Path(source) for source in sources]
     weights = [float(weight) for weight in sources.values()] if isinstance(sources, Mapping) else []
-    _check(paths, weights, Path(out), size)
-    skipped: Counter[str] = Counter()
-    with scratch_database() as db:
-        db.execute(
-            "CREATE TABLE pool (fingerprint TEXT PRIMARY KEY, source INT, rank TEXT, line TEXT)"
-        )
-        available = [_load(db, n, path, seed, skipped) for n, path in enumerate(paths)]
-        quotas = _quotas(paths, available, weights, size)
-        skipped["beyond its share"] = sum(available) - sum(quotas)
-        written = write_outputs({Path(out): _draw(db, quotas, seed)})
-    return Report(Path(out), written[Path(out)], +skipped)
-
-
-def _check(paths: list[Path], weights: list[float], out: Path, size: int | None) -> None:
-    if not paths:
-        raise ConfigError("Name at least one file to mix.")
-    if out.resolve() in {path.resolve() for path in paths}:
-        raise ConfigError(f"{out} is also an input. Choose another output.")
     at_least(1, size=1 if size is None else size)
+    if Path(out).resolve() in {path.resolve() for path in paths}:
+        raise ConfigError(f"{out} is also an input. Choose another output.")
     for path, weight in zip(paths, weights, strict=False):
         if not 0 < weight < math.inf:
             raise ConfigError(f"The weight of {path} must be above 0, not {weight:g}.")
 
+    def place(example: Example) -> tuple[str, int]:
+        return digest(seed, example.trace or fingerprint(example)), example.step
 
-def _load(db: sqlite3.Connection, source: int, path: Path, seed: int, skipped: Counter[str]) -> int:
-    kept = 0
-    with progress(f"Reading {path.name}") as advance:
-        for example in read_examples(path):
-            identity = fingerprint(example)
-            rank = f"{digest(seed, example.trace or identity)}{example.step:06}"
-            row = (identity, source, rank, example.model_dump_json())
-            added = db.execute("INSERT OR IGNORE INTO pool VALUES (?, ?, ?, ?)", row).rowcount
-            kept += added
-            skipped["duplicate"] += 1 - added
-            advance()
-    return kept
+    with pooled(paths, ("trace", "step"), place) as (db, duplicates):
+        counts = dict(db.execute("SELECT source, COUNT(*) FROM pool GROUP BY source"))
+        quotas = _quotas(paths, [counts.get(n, 0) for n in range(len(paths))], weights, size)
+        db.create_function("quota", 1, quotas.__getitem__)
+        db.create_function("shuffle", 1, partial(digest, seed))
+        (written,) = write_outputs({Path(out): (line for (line,) in db.execute(_DRAW))}).values()
+    skipped = {"duplicate": duplicates, "beyond its share": sum(counts.values()) - written}
+    return Report(Path(out), written, +Counter(skipped))
+
+
+@contextmanager
+def pooled(
+    paths: Sequence[Path], columns: Sequence[str], values: Callable[[Example], Sequence[object]]
+) -> Iterator[tuple[sqlite3.Connection, int]]:
+    """The files' distinct examples in a table `pool`, and the number of duplicates."""
+    with scratch_database() as db:
+        db.execute(f"CREATE TABLE pool (id TEXT PRIMARY KEY, source, line, {', '.join(columns)})")
+        insert, duplicates = f"INSERT OR IGNORE INTO pool VALUES (?, ?, ?{', ?' * len(columns)})", 0
+        with progress("Reading") as advance:
+            for source, path in enumerate(paths):
+                for example in read_examples(path):
+                    row = fingerprint(example), source, example.model_dump_json(), *values(example)
+                    duplicates += 1 - db.execute(insert, row).rowcount
+                    advance()
+        yield db, duplicates
 
 
 def _quotas(
     paths: list[Path], available: list[int], weights: list[float], size: int | None
 ) -> list[int]:
     if not sum(available):
-        raise ConfigError(f"There are no examples in {', '.join(map(str, paths))}.")
+        raise ConfigError(f"There are no examples in {', '.join(map(str, paths)) or 'no file'}.")
     shares = weights or [float(count) for count in available]
     limits = [
         int(count * sum(shares) / share + 1e-9) if share else sum(available)
@@ -92,20 +99,6 @@ def _quotas(
             f"{most:,} at these weights. Lower the size or that file's weight."
         )
     return list(apportion(size or most, dict(enumerate(shares))).values())
-
-
-def _draw(db: sqlite3.Connection, quotas: list[int], seed: int) -> Iterator[str]:
-    db.execute("CREATE TABLE drawn (rank TEXT, id INT)")
-    for source, quota in enumerate(quotas):
-        db.execute(
-            "INSERT INTO drawn SELECT rank, rowid FROM pool WHERE source = ? ORDER BY rank LIMIT ?",
-            (source, quota),
-        )
-    # A second hash, or the files that were cut hardest would crowd the start of the output.
-    db.create_function("shuffle", 1, lambda rank: digest(seed, rank[:-6]) + rank[-6:])
-    query = "SELECT line FROM drawn JOIN pool ON pool.rowid = id ORDER BY shuffle(drawn.rank)"
-    for (line,) in db.execute(query):
-        yield line
 
 
 def composition(*paths: PathLike) -> dict[str, Counter[str]]:

@@ -6,12 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from awg_agents.data.browsing import Browsers, Visit
-from awg_agents.data.example import (
-    ACTION_STAGES,
-    Example,
-    read_examples,
-    require_action_stages,
-)
+from awg_agents.data.example import ACTION_STAGES, Example, read_examples, require_action_stages
 from awg_agents.data.identity import digest, fingerprint, ids_in, numbered, retarget
 from awg_agents.support.concurrency import for_each, run
 from awg_agents.support.terminal import progress

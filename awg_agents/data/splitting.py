@@ -9,20 +9,33 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import chain, product
 from pathlib import Path
 from urllib.parse import urldefrag
 
 from awg_agents.data.example import Example, read_examples, require_action_stages
-from awg_agents.data.identity import digest, fingerprint, situation
+from awg_agents.data.identity import digest, situation
+from awg_agents.data.mixing import pooled
 from awg_agents.data.output import Report
-from awg_agents.support.storage import scratch_database, write_outputs
-from awg_agents.support.terminal import progress
+from awg_agents.support.storage import write_outputs
 from awg_env.actions import action_help
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike
 
 PARTS = ("train", "ind", "ood")
+_HOLD_OUT_FAMILIES = """
+UPDATE pool SET part = 'ind' WHERE family IN (
+    SELECT family FROM (
+        SELECT family, ROW_NUMBER() OVER (kind ORDER BY family) AS n, COUNT(*) OVER kind AS total
+        FROM (SELECT DISTINCT site, complex, family FROM pool WHERE part = 'train')
+        WINDOW kind AS (PARTITION BY site, complex)
+    ) WHERE n <= held_out(total))
+"""
+# Mirrors and shared pages can put one task on one page under two sites or groups.
+_DROP_LEAKS = """
+DELETE FROM pool WHERE part = ? AND situation IN (SELECT situation FROM pool WHERE part = 'train')
+"""
 
 
 def split(
@@ -50,24 +63,28 @@ def split(
     paths = {part: Path(out, f"{part}.jsonl") for part in PARTS}
     if Path(source).resolve() in {path.resolve() for path in paths.values()}:
         raise ConfigError(f"Splitting into {out} would overwrite {source}. Choose another folder.")
-    with scratch_database() as db:
-        duplicates = _load(db, Path(source), seed)
-        for site in _named_sites(db, ood_sites) or _drawn_sites(db, ood, seed):
+
+    def facts(example: Example) -> tuple[object, ...]:
+        site, is_complex = site_key(example.site), example.stage == "complex"
+        family = digest(seed, site, _group(example))
+        return "train", site, example.language, is_complex, family, situation(example)
+
+    columns = ("part", "site", "language", "complex", "family", "situation")
+    with pooled([Path(source)], columns, facts) as (db, duplicates):
+        for site in _held_out_sites(db, ood_sites, ood, seed):
             db.execute("UPDATE pool SET part = 'ood' WHERE site = ?", (site,))
         if not db.execute("SELECT 1 FROM pool WHERE part = 'train'").fetchone():
             raise ConfigError(f"No example of {source} is left to train on. Hold out fewer sites.")
-        _hold_out_groups(db, ind)
-        skipped = {
-            part: Counter({"also in the training part": _drop_leaks(db, part)}) for part in PARTS
-        }
-        skipped["train"]["duplicate"] = duplicates
-        written = write_outputs({path: _lines(db, part) for part, path in paths.items()})
+        db.create_function("held_out", 1, lambda total: _held_out(total, ind))
+        db.execute(_HOLD_OUT_FAMILIES)
+        skipped = {"train": Counter(duplicate=duplicates)}
+        for part in PARTS[1:]:
+            leaks = db.execute(_DROP_LEAKS, (part,)).rowcount
+            skipped[part] = Counter({"also in the training part": leaks})
+        query = "SELECT line FROM pool WHERE part = ? ORDER BY rowid"
+        lines = {paths[part]: (row[0] for row in db.execute(query, (part,))) for part in PARTS}
+        written = write_outputs(lines)
     return {part: Report(path, written[path], +skipped[part]) for part, path in paths.items()}
-
-
-def _lines(db: sqlite3.Connection, part: str) -> Iterator[str]:
-    for (line,) in db.execute("SELECT line FROM pool WHERE part = ? ORDER BY rowid", (part,)):
-        yield line
 
 
 def site_key(site: str) -> str:
@@ -84,90 +101,35 @@ def _group(example: Example) -> str:
     return urldefrag(observation["url"]).url or observation["html"]
 
 
-def _load(db: sqlite3.Connection, source: Path, seed: int) -> int:
-    db.executescript("""
-        CREATE TABLE pool (fingerprint TEXT PRIMARY KEY, site TEXT, language TEXT, complex INT,
-                           family TEXT, situation TEXT, part TEXT, line TEXT);
-        CREATE INDEX by_situation ON pool (situation, part);
-    """)
-    duplicates = 0
-    with progress(f"Reading {source.name}") as advance:
-        for example in read_examples(source):
-            site = site_key(example.site)
-            row = (
-                *(fingerprint(example), site, example.language, example.stage == "complex"),
-                *(digest(seed, site, _group(example)), situation(example)),
-                example.model_dump_json(),
-            )
-            insert = "INSERT OR IGNORE INTO pool VALUES (?, ?, ?, ?, ?, ?, 'train', ?)"
-            duplicates += 1 - db.execute(insert, row).rowcount
-            advance()
-    return duplicates
-
-
-def _named_sites(db: sqlite3.Connection, names: Collection[str]) -> list[str]:
-    known = [site for (site,) in db.execute("SELECT DISTINCT site FROM pool")]
-    for name in names:
-        if site_key(name) not in known:
-            raise unknown_name("site", name, known)
-    return [site_key(name) for name in names]
-
-
-def _drawn_sites(db: sqlite3.Connection, share: float, seed: int) -> list[str]:
-    """At least one site of each language, but never a language's last."""
-    by_language: dict[str, list[str]] = {}
-    counts = "SELECT site, language, COUNT(*) AS n FROM pool GROUP BY site, language"
-    for site, language, _ in db.execute(
-        f"SELECT site, language, MAX(n) FROM ({counts}) GROUP BY site"
-    ):
-        by_language.setdefault(language, []).append(site)
+def _held_out_sites(
+    db: sqlite3.Connection, named: Collection[str], share: float, seed: int
+) -> list[str]:
+    """Those that are named, or else at least one of each language, but never a language's last."""
+    # A site's commonest language comes last.
+    counted = "SELECT site, language FROM pool GROUP BY site, language ORDER BY COUNT(*)"
+    languages = dict(db.execute(counted))
+    if unknown := [name for name in named if site_key(name) not in languages]:
+        raise unknown_name("site", unknown[0], languages)
     drawn = []
-    for sites in by_language.values():
-        sites.sort(key=lambda site: digest(seed, site))
+    for language in set(languages.values()):
+        sites = sorted(
+            (s for s in languages if languages[s] == language), key=partial(digest, seed)
+        )
         drawn += sites[: _held_out(len(sites), share)]
-    return drawn
+    return list(map(site_key, named)) or drawn
 
 
 def _held_out(total: int, share: float) -> int:
     return min(total - 1, max(1, round(total * share))) if share else 0
 
 
-def _hold_out_groups(db: sqlite3.Connection, share: float) -> None:
-    db.create_function("held_out", 1, lambda total: _held_out(total, share))
-    db.execute("""
-        UPDATE pool SET part = 'ind' WHERE family IN (
-            SELECT family FROM (
-                SELECT family, ROW_NUMBER() OVER (kind ORDER BY family) AS n,
-                       COUNT(*) OVER kind AS total
-                FROM (SELECT DISTINCT site, complex, family FROM pool WHERE part = 'train')
-                WINDOW kind AS (PARTITION BY site, complex)
-            ) WHERE n <= held_out(total)
-        )
-    """)
-
-
-def _drop_leaks(db: sqlite3.Connection, part: str) -> int:
-    """Mirrors and shared pages can put one task on one page under two sites or groups."""
-    if part == "train":
-        return 0
-    return db.execute(
-        """DELETE FROM pool WHERE part = ? AND EXISTS (
-               SELECT 1 FROM pool AS seen
-               WHERE seen.situation = pool.situation AND seen.part = 'train')""",
-        (part,),
-    ).rowcount
-
-
 def export_benchmark(
-    split: PathLike,
-    out: PathLike,
-    *,
-    stages: Collection[str] = ("complex",),
+    split: PathLike, out: PathLike, *, stages: Collection[str] = ("complex",)
 ) -> list[Report]:
     """Write `out/{en,zh}/{ind,ood}/test.json` from the held-out parts of a split.
 
     Args:
-        split: The folder that the function `split` wrote.
+        split: The folder that a split wrote.
         out: The benchmark's folder. Only an earlier, unedited export is replaced.
         stages: `complex`, `operation` or both.
     """
@@ -177,7 +139,7 @@ def export_benchmark(
         target = Path(out, language, part, "test.json")
         examples = _chosen(Path(split, f"{part}.jsonl"), language, stages)
         if first := next(examples, None):
-            files[target] = _array(chain([first], examples), f"Exporting {language}/{part}")
+            files[target] = _array(chain([first], examples))
         elif target.exists():
             raise ConfigError(
                 f"{target} is left from another split, and would be scored with this one. "
@@ -196,12 +158,10 @@ def _chosen(file: Path, language: str, stages: Collection[str]) -> Iterator[Exam
     return (e for e in read_examples(file) if e.language == language and e.stage in stages)
 
 
-def _array(examples: Iterator[Example], description: str) -> Iterator[str]:
+def _array(examples: Iterator[Example]) -> Iterator[str]:
     yield "["
-    with progress(description) as advance:
-        for number, example in enumerate(examples):
-            yield ("," if number else " ") + json.dumps(_step(example), ensure_ascii=False)
-            advance()
+    for number, example in enumerate(examples):
+        yield ("," if number else " ") + json.dumps(_step(example), ensure_ascii=False)
     yield "]"
 
 

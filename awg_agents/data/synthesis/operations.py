@@ -80,7 +80,7 @@ def write_operations(
     out: PathLike,
     *,
     count: int = 1000,
-    frequencies: Mapping[str, float] | None = None,
+    frequencies: Mapping[str, float] | str | None = None,
     model: LanguageModel | None = None,
     seed: int = 0,
     delay: float = 1.0,
@@ -92,10 +92,11 @@ def write_operations(
     which the pages offer too little stays short, and the report says by how much.
 
     Args:
-        pages: A file from `collect_pages`.
+        pages: A file of pages, as `awg data pages` writes it.
         out: The file of examples. Calling again resumes it.
         count: Examples to write.
-        frequencies: Each action's share, by its name. By default they follow Mind2Web's.
+        frequencies: Each action's share, as click=5,select=1 or a file of traces to count.
+            From Python, also a mapping. By default they follow Mind2Web's.
         model: The language model that writes the text.
         seed: Decides every random choice.
         delay: Seconds between two pages of a live site.
@@ -103,6 +104,8 @@ def write_operations(
     """
     at_least(1, count=count, num_envs=num_envs)
     at_least(0, delay=delay)
+    if isinstance(frequencies, str):
+        frequencies = read_frequencies(frequencies)
     sizes = group_sizes(count, DEFAULT_FREQUENCIES if frequencies is None else frequencies)
     gate_pages = _TRIES_PER_EXAMPLE * sizes.get(UserInput.name, 0)
     total = count_pages(pages)

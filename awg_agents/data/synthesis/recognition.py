@@ -55,7 +55,7 @@ def write_recognition(
     """Write up to `per_page` questions on each page: by the model, or else by template.
 
     Args:
-        pages: A file from `collect_pages`.
+        pages: A file of pages, as `awg data pages` writes it.
         out: The file of examples. Calling again resumes it.
         model: The language model that writes the text.
         per_page: Questions on each screenful.
