@@ -11,7 +11,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Se
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Annotated, Any, Literal, TextIO
+from types import SimpleNamespace
+from typing import Annotated, Any, Literal
 
 import ijson
 import numpy as np
@@ -43,7 +44,7 @@ _DEPTH_CHANGE = {"start_array": 1, "start_map": 1, "end_array": -1, "end_map": -
 
 
 class _Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class Candidate(_Record):
@@ -240,26 +241,18 @@ class Ranks:
             ) from error
 
     def apply(self, task: RecordedTask) -> RecordedTask:
-        """The task, with a rank on every candidate."""
-        actions = [self._ranked(task, action) for action in task.actions]
-        return task.model_copy(update={"actions": actions})
-
-    def _ranked(self, task: RecordedTask, action: RecordedAction) -> RecordedAction:
-        step = f"{task.annotation_id}_{action.action_uid}"
-
-        def ranked(candidate: Candidate) -> Candidate:
-            try:
-                rank = int(self._ranks[step][candidate.backend_node_id])
-            except (LookupError, TypeError, ValueError, OverflowError):
-                raise ConfigError(
-                    f"{self.path} has no rank for element {candidate.backend_node_id} of step "
-                    f"{step}. Give --ranks the file that was made for this data."
-                ) from None
-            return candidate.model_copy(update={"rank": rank})
-
-        sides = ("pos_candidates", "neg_candidates")
-        update = {side: list(map(ranked, getattr(action, side))) for side in sides}
-        return action.model_copy(update=update)
+        """The task, after a rank has been put on every candidate."""
+        for action in task.actions:
+            step = f"{task.annotation_id}_{action.action_uid}"
+            for candidate in action.pos_candidates + action.neg_candidates:
+                try:
+                    candidate.rank = int(self._ranks[step][candidate.backend_node_id])
+                except (LookupError, TypeError, ValueError, OverflowError):
+                    raise ConfigError(
+                        f"{self.path} has no rank for element {candidate.backend_node_id} of step "
+                        f"{step}. Give --ranks the file that was made for this data."
+                    ) from None
+        return task
 
 
 def iter_records(path: Path) -> Generator[Any, None, None]:
@@ -270,16 +263,15 @@ def iter_records(path: Path) -> Generator[Any, None, None]:
             if not text.read(_CHUNK_CHARS).strip():
                 return
             text.seek(0)
-            events = ijson.basic_parse(
-                _Utf8Reader(text), buf_size=_CHUNK_CHARS, multiple_values=True, use_float=True
-            )
+            # The parser reads bytes, and knows only one encoding.
+            utf8 = SimpleNamespace(read=lambda size: text.read(size).encode())
+            events = ijson.basic_parse(utf8, _CHUNK_CHARS, multiple_values=True, use_float=True)
             for record in _build_records(events):
                 count += 1
                 yield record
     except (ijson.JSONError, UnicodeError) as error:
-        message = (
-            raw.decode(errors="replace") if isinstance(raw := error.args[0], bytes) else str(error)
-        )
+        said = error.args[0]
+        message = said.decode(errors="replace") if isinstance(said, bytes) else str(error)
         reason = message.partition("\n")[0].rstrip(".")
         raise ConfigError(
             f"{path} is not valid JSON after record {count} ({reason}). "
@@ -300,13 +292,3 @@ def _build_records(events: Iterable[tuple[str, Any]]) -> Iterator[Any]:
         if depth == 0:
             yield builder.value
             builder = ijson.ObjectBuilder()
-
-
-class _Utf8Reader:
-    """The parser reads bytes, and knows only one encoding."""
-
-    def __init__(self, text: TextIO) -> None:
-        self._text = text
-
-    def read(self, size: int) -> bytes:
-        return self._text.read(size).encode()

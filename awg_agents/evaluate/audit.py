@@ -102,9 +102,8 @@ def replay(
     actions = {key: [_as_played(s, action_set) for s in each.steps] for key, each in scored.items()}
     jobs = [Job(task_id, seed, attempt=attempt) for task_id, seed, attempt in sorted(scored)]
     differences = []
-    for done, again in enumerate(
-        rollout(played, _Recording(actions), jobs, execution=execution), 1
-    ):
+    episodes = rollout(played, _Recording(actions), jobs, execution=execution)
+    for done, again in enumerate(episodes, 1):
         before, after = scored[again.key], _outline(again)
         if before.success == after.success and math.isclose(before.reward, after.reward):
             found.confirmed += 1

@@ -4,15 +4,16 @@ import json
 import os
 import platform
 import re
-import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
+from subprocess import DEVNULL, SubprocessError, check_output
 from typing import Any
 
+import psutil
 from pydantic import BaseModel, field_validator
 
 from awg_agents.policies.base import Policy, PolicyOptions
@@ -164,14 +165,10 @@ def _provenance(browser: str | None) -> dict[str, Any]:
 def _commit() -> str | None:
     """The commit of this code: its checkout's, or the one that pip installed from."""
     root = Path(__file__).parents[2]
-    with suppress(OSError, subprocess.SubprocessError):
+    with suppress(OSError, SubprocessError):
         if (root / ".git").exists():
-            command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "-uno"]
-            lines = subprocess.check_output(
-                command, cwd=root, text=True, timeout=10, stderr=subprocess.DEVNULL
-            ).splitlines()
-            changed = any(not line.startswith("#") for line in lines)
-            return lines[0].split()[-1] + ("-dirty" if changed else "")
+            command = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+            return check_output(command, cwd=root, text=True, timeout=10, stderr=DEVNULL).strip()
     with suppress(metadata.PackageNotFoundError):
         origin = json.loads(metadata.distribution("awg-gym").read_text("direct_url.json") or "{}")
         commit: str | None = origin.get("vcs_info", {}).get("commit_id")
@@ -186,7 +183,4 @@ def _hardware() -> dict[str, Any]:
         lines = Path("/proc/cpuinfo").read_text().splitlines()
         model = next(line for line in lines if line.startswith("model name"))
         hardware["cpu"] = model.partition(":")[2].strip()
-    with suppress(AttributeError, ValueError):
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        hardware["memory_gib"] = round(memory / 2**30)
-    return hardware
+    return hardware | {"memory_gib": round(psutil.virtual_memory().total / 2**30)}

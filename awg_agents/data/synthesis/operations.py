@@ -3,11 +3,11 @@
 import math
 import random
 import re
-import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from awg_agents.data import identity
@@ -64,14 +64,12 @@ DEFAULT_FREQUENCIES: Mapping[str, float] = {
 # Sites take turns. Within a site, a page or a label that has had a turn waits for the others:
 # else the "Next" link of every page, and the pages with most links, would fill the set.
 _QUEUE = """
-CREATE TABLE queue AS
-SELECT name, key, record, ROW_NUMBER() OVER (PARTITION BY name ORDER BY turn, key) AS place FROM (
-    SELECT *, ROW_NUMBER() OVER (PARTITION BY name, site ORDER BY repeats, key) AS turn FROM (
-        SELECT *, ROW_NUMBER() OVER (PARTITION BY name, site, page ORDER BY key)
-                + ROW_NUMBER() OVER (PARTITION BY name, site, subject ORDER BY key) AS repeats
-        FROM found));
-CREATE INDEX by_place ON queue (name, place);
-DROP TABLE found;
+SELECT key, record FROM (
+    SELECT *, ROW_NUMBER() OVER (PARTITION BY site ORDER BY repeats, key) AS turn FROM (
+        SELECT *, ROW_NUMBER() OVER (PARTITION BY site, page ORDER BY key)
+                + ROW_NUMBER() OVER (PARTITION BY site, subject ORDER BY key) AS repeats
+        FROM found WHERE name = ?)
+) ORDER BY turn, key LIMIT ?
 """
 
 
@@ -112,94 +110,56 @@ def write_operations(
     missing = Counter(sizes)
     browsers, writer = Browsers(delay), Writer(model, seed) if model else None
 
-    async def make(candidate: tuple[str, Operation]) -> None:
-        key, operation = candidate
+    async def make(row: tuple[str, str]) -> None:
+        key, operation = row[0], Operation.model_validate_json(row[1])
         work = partial(_example, key, operation, browsers, writer)
         if await output.make(key, work, operation.location.task_id):
             missing[parse_action(operation.action).name] -= 1
             advance()
 
-    async def fill(candidates: Candidates) -> None:
+    async def fill() -> None:
+        """Each round replaces what was dropped, so nothing depends on what finishes first."""
+        queues = {n: db.execute(_QUEUE, (n, _TRIES_PER_EXAMPLE * sizes[n] + 10)) for n in sizes}
         async with browsers:
-            for batch in _rounds(candidates, missing):
-                await for_each(batch, make, num_envs)
+            while rows := [r for n in queues for r in islice(queues[n], min(missing[n], _ROUND))]:
+                await for_each(rows, make, num_envs)
 
     settings = {"step": "operations", "writer": model.name if model else "template", "seed": seed}
-    with (
-        Output(out, settings) as output,
-        scratch_database() as db,
-        progress("Operations", count) as advance,
-    ):
-        run(fill(Candidates(db, pages, total, gate_pages, seed)))
+    with Output(out, settings) as output, scratch_database() as db:
+        db.execute("CREATE TABLE found (key TEXT PRIMARY KEY, name, site, page, subject, record)")
+        for page_key, found in _candidates(pages, total, gate_pages, seed):
+            key = identity.digest(seed, page_key, found.action, found.wording)
+            name, subject = (
+                found.action.partition("(")[0],
+                found.label or found.value or found.wording,
+            )
+            row = key, name, found.site, found.location.task_id, subject, found.model_dump_json()
+            db.execute("INSERT OR IGNORE INTO found VALUES (?, ?, ?, ?, ?, ?)", row)
+        with progress("Operations", count) as advance:
+            run(fill())
     short = {f"{name} short of its share": number for name, number in (+missing).items()}
     return replace(output.report, skipped={**output.report.skipped, **short})
 
 
-class Candidates:
-    """Every operation that the rules find, queued on disk for each action type.
-
-    `gate_pages` generated sign-in and human-check pages are added to those in the file.
-    """
-
-    def __init__(
-        self, db: sqlite3.Connection, pages: PathLike, total: int, gate_pages: int, seed: int
-    ) -> None:
-        self._seed = seed
-        self._taken: dict[str, int] = {}
-        self._db = db
-        self._db.execute(
-            "CREATE TABLE found (key TEXT PRIMARY KEY, name, site, page, subject, record)"
-        )
-        languages: set[Language] = set()
-        latest: dict[str, Screenful] = {}
-        with progress("Finding operations", total) as advance:
-            for page in read_pages(pages):
-                rng = random.Random(identity.digest(seed, page.key))
-                for operation in operations_on(page, latest.get(page.site), rng):
-                    self._add(operation, page.key)
-                if page.is_web_page and not page.location.setup:
-                    latest[page.site] = page
-                languages.add(page.language)
-                advance()
-        for number in range(gate_pages):
-            rng = random.Random(identity.digest(seed, number))
-            language, kind = rng.choice(sorted(languages)), rng.choice(GATE_KINDS)
-            url = f"http://{GATE_HOST}/{language}/{kind}/{rng.randrange(10**9)}"
-            location = Location(env_id=SITE_ENV, task_id=url)
-            self._add(asking(GATE_SITE, language, location, kind), url)
-        self._db.executescript(_QUEUE)
-
-    def _add(self, operation: Operation, page_key: str) -> None:
-        name = operation.action.partition("(")[0]
-        key = identity.digest(self._seed, page_key, operation.action, operation.wording)
-        page = operation.location.task_id
-        subject = operation.label or operation.value or operation.wording
-        row = (key, name, operation.site, page, subject, operation.model_dump_json())
-        self._db.execute("INSERT OR IGNORE INTO found VALUES (?, ?, ?, ?, ?, ?)", row)
-
-    def take(self, name: str, count: int) -> list[tuple[str, Operation]]:
-        """The next operations of a type, with their keys. Fewer once the pages offer no more."""
-        taken = self._taken.get(name, 0)
-        rows = self._db.execute(
-            "SELECT key, record FROM queue WHERE name = ? AND place > ? ORDER BY place LIMIT ?",
-            (name, taken, count),
-        ).fetchall()
-        self._taken[name] = taken + len(rows)
-        return [(key, Operation.model_validate_json(record)) for key, record in rows]
-
-
-def _rounds(candidates: Candidates, missing: Counter[str]) -> Iterator[list[tuple[str, Operation]]]:
-    """Each round replaces what was dropped, so the set does not depend on what finishes first."""
-    tries = {name: _TRIES_PER_EXAMPLE * size + 10 for name, size in missing.items()}
-    while True:
-        batch = []
-        for name in tries:
-            taken = candidates.take(name, min(missing[name], tries[name], _ROUND))
-            tries[name] -= len(taken)
-            batch += taken
-        if not batch:
-            return
-        yield batch
+def _candidates(
+    pages: PathLike, total: int, gate_pages: int, seed: int
+) -> Iterator[tuple[str, Operation]]:
+    """What the rules find, after its page's key. Sign-in and human-check pages are generated."""
+    languages: set[Language] = set()
+    latest: dict[str, Screenful] = {}
+    with progress("Finding operations", total) as advance:
+        for page in read_pages(pages):
+            rng = random.Random(identity.digest(seed, key := page.key))
+            yield from ((key, found) for found in operations_on(page, latest.get(page.site), rng))
+            if page.is_web_page and not page.location.setup:
+                latest[page.site] = page
+            languages.add(page.language)
+            advance()
+    for number in range(gate_pages):
+        rng = random.Random(identity.digest(seed, number))
+        language, kind = rng.choice(sorted(languages)), rng.choice(GATE_KINDS)
+        url = f"http://{GATE_HOST}/{language}/{kind}/{rng.randrange(10**9)}"
+        yield url, asking(GATE_SITE, language, Location(env_id=SITE_ENV, task_id=url), kind)
 
 
 async def _example(
@@ -292,16 +252,12 @@ async def _ask_for_task(
 
 def read_frequencies(text: str) -> dict[str, float]:
     """From `click=5,select=1`, or by counting the steps of the traces in a file of examples."""
-    counts: dict[str, float] = {}
     if "=" not in text or Path(text).is_file():
-        for example in read_examples(text):
-            if example.trace and (action := example.action) and action.name in ACTION_NAMES:
-                counts[action.name] = counts.get(action.name, 0) + 1
-        if not counts:
-            raise ConfigError(
-                f"{text} holds no traces to count. Name recordings or demonstrations."
-            )
-        return counts
+        actions = (example.action for example in read_examples(text) if example.trace)
+        if steps := Counter(a.name for a in actions if a and a.name in ACTION_NAMES):
+            return dict(steps)
+        raise ConfigError(f"{text} holds no traces to count. Name recordings or demonstrations.")
+    counts: dict[str, float] = {}
     for item in filter(None, re.split(r"[,;\s]+", re.sub(r"\s*=\s*", "=", text))):
         name, _, weight = item.partition("=")
         if name.lower() in counts:

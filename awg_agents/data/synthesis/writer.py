@@ -59,10 +59,8 @@ class Writer:
         max_new_tokens = min(max_new_tokens, self._model.context_tokens // 2)
         complaint = ""
         for attempt in range(TRIES):
+            prompts = (template.format(page=page(n), **values) + complaint for n in _PAGE_BUDGETS)
             try:
-                prompts = (
-                    template.format(page=page(n), **values) + complaint for n in _PAGE_BUDGETS
-                )
                 messages = self._first_that_fits(prompts, max_new_tokens)
                 return read(await self._complete(messages, attempt, max_new_tokens))
             except Malformed as error:

@@ -16,12 +16,7 @@ from pydantic import BaseModel
 from awg_agents import mind2web
 from awg_agents.mind2web import iter_records
 from awg_env.errors import ConfigError, at_least, unknown_name
-from awg_env.files import (
-    PathLike,
-    download,
-    sha256_of,
-    validate,
-)
+from awg_env.files import PathLike, download, sha256_of, validate
 from awg_env.observation.fields import BLANK_OBSERVATION, TEXT_KEYS
 from awg_env.page.pruning import MIN_HTML_CHARS
 
@@ -133,12 +128,12 @@ class Benchmark:
         """All that decides the score, apart from the policy. Where the files lie does not."""
         hashes = {split: [sha256_of(file) for file in files] for split, files in self.files.items()}
         ranks = sha256_of(self._ranks.path) if self.raw and self._ranks else None
-        shown = {
-            "candidates": self.candidates,
-            "max_html_chars": self.max_html_chars,
-            "ranks": ranks,
+        shown = {"candidates": self.candidates, "max_html_chars": self.max_html_chars}
+        return {
+            "data": hashes,
+            "limit": self.limit,
+            **(shown | {"ranks": ranks} if self.raw else {}),
         }
-        return {"data": hashes, "limit": self.limit, **(shown if self.raw else {})}
 
     def cases(self, skip: Container[Key] = (), *, verbatim: bool = False) -> Iterator[Case]:
         """Stream the steps, without those in `skip`."""
@@ -187,13 +182,14 @@ def _prompt_cases(split: str, files: list[Path], verbatim: bool) -> Iterator[Cas
     )
     for number, (where, values) in enumerate(records):
         record = validate(SourceRecord, values, where)
-        observation = record.observe()
-        if observation is None and not verbatim:
+        found = record.observation or parse_source(record.source)
+        if found is None and not verbatim:
             raise ConfigError(
                 f"{where}: its source has no line that starts with '#Task:', so it cannot be "
                 "read as an observation. --verbatim sends it as it is."
             )
-        observation = observation or dict.fromkeys(TEXT_KEYS, "") | {"html": record.source}
+        found = found or dict.fromkeys(TEXT_KEYS, "") | {"html": record.source}
+        observation = {key: found.get(key, blank) for key, blank in BLANK_OBSERVATION.items()}
         expected = read_labels(record.target)
         yield Case(split, number, observation, expected, record.source, observation["task"])
 
@@ -261,27 +257,18 @@ class SourceRecord(BaseModel):
     observation: dict[str, str] | None = None
     """Written by `awg data export`, so that nothing has to be parsed."""
 
-    def observe(self) -> dict[str, str] | None:
-        """The observation that the prompt shows, or None if it is in another layout."""
-        found = self.observation or parse_source(self.source)
-        if found is None:
-            return None
-        return {key: found.get(key, blank) for key, blank in BLANK_OBSERVATION.items()}
-
 
 def parse_source(source: str) -> dict[str, str] | None:
     """Take a prompt apart: the page comes first, then instructions, then headed sections."""
     text = source.replace("\r\n", "\n").strip()
-    headings = list(_HEADING.finditer(text))
-    found: dict[str, str] = {}
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        body = text[heading.end() : following.start() if following else None]
-        if following is None and _CLOSING_REQUEST in body:
-            body = body.rpartition(_CLOSING_REQUEST)[0]
-        found[_HEADINGS[heading[1].lower()]] = body.strip()
+    before, *parts = _HEADING.split(text)
+    if parts and _CLOSING_REQUEST in parts[-1]:
+        parts[-1] = parts[-1].rpartition(_CLOSING_REQUEST)[0]
+    sections = zip(parts[::2], parts[1::2], strict=True)
+    found = {_HEADINGS[heading.lower()]: body.strip() for heading, body in sections}
     if "task" not in found:
         return None
-    page = text[: headings[0].start()].partition("\n\n")[0]
+    page = before.partition("\n\n")[0]
     found["html"] = page.replace("\n", " ").strip() if page.startswith("<") else ""
     return found
 
