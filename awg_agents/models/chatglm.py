@@ -6,17 +6,14 @@ query, key and value projections into one matrix.
 
 from __future__ import annotations
 
-import json
-import re
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.errors import EntryNotFoundError
-from safetensors.torch import load_file, save_file
 from sentencepiece import SentencePieceProcessor
 from tokenizers import AddedToken, Tokenizer, decoders, normalizers
 from tokenizers.models import BPE
@@ -27,6 +24,7 @@ from transformers import (
     PreTrainedTokenizerBase,
     PreTrainedTokenizerFast,
 )
+from transformers.modeling_utils import load_state_dict
 
 from awg_agents.support.storage import draft_of, replacing_folder
 from awg_env.errors import ConfigError
@@ -51,8 +49,7 @@ _RENAMED = {
     ".mlp.dense_h_to_4h.": ".mlp.gate_up_proj.",
     ".mlp.dense_4h_to_h.": ".mlp.down_proj.",
 }
-_FUSED = re.compile(r"self_attention\.query_key_value")
-_WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
+_FUSED = "self_attention.query_key_value"
 TOKENIZER_FILE = "tokenizer.model"
 
 # Their ids follow the last piece. The original spells two of them `sop` and `eop`, which as added
@@ -129,119 +126,56 @@ def load_tokenizer(folder: Path) -> PreTrainedTokenizerBase:
     return build_tokenizer(folder / TOKENIZER_FILE, context)
 
 
-def load_original(folder: Path, dtype: torch.dtype) -> GlmForCausalLM:
-    """Load an original checkpoint, converting it in memory."""
+def load_original(folder: Path, dtype: Any) -> GlmForCausalLM:
+    """Load an original checkpoint, checking every name and shape: transformers would only warn."""
     config = native_config(read_json(folder / "config.json"))
-    weights = {
-        name: tensor
-        for shard in _native_shards(_shard_files(folder), config)
-        for name, tensor in shard.items()
-    }
+    files = sorted(folder.glob("model*.safetensors")) or sorted(folder.glob("pytorch_model*.bin"))
+    weights = {name: tensor for file in files for name, tensor in _native_tensors(file, config)}
+    with torch.device("meta"):
+        wanted = GlmForCausalLM(config).state_dict()
+    for name, tensor in weights.items():
+        if name not in wanted or wanted[name].shape != tensor.shape:
+            raise ConfigError(f"{folder}: {name} {tuple(tensor.shape)} does not fit config.json.")
+    if missing := wanted.keys() - weights.keys():
+        raise ConfigError(
+            f"{folder} lacks {len(missing)} tensors, such as {min(missing)}. Download it again."
+        )
     model = GlmForCausalLM.from_pretrained(None, config=config, state_dict=weights, dtype=dtype)
-    model.generation_config = _generation_config(folder)
+    stops = stop_ids(folder / TOKENIZER_FILE) if (folder / TOKENIZER_FILE).is_file() else [2]
+    model.generation_config = GenerationConfig(eos_token_id=stops, pad_token_id=0)
     return model
 
 
-def convert(
-    source: Path, out: Path, on_shard: Callable[[int, int], object] = lambda done, total: None
-) -> None:
-    """Save an original checkpoint in the native layout, holding one shard in memory at a time.
-
-    `out` appears whole or not at all.
-    """
+def convert(source: Path, out: Path) -> None:
+    """Save an original checkpoint in the native layout. `out` appears whole or not at all."""
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ConfigError(f"{out} already exists. Name a new or empty folder.")
-    config = native_config(read_json(source / "config.json"))
-    files = _shard_files(source)
-    out = out.resolve()
-    shutil.rmtree(draft_of(out), ignore_errors=True)
-    with replacing_folder(out) as partial:
+    model = load_original(source, native_config(read_json(source / "config.json")).dtype)
+    shutil.rmtree(draft_of(out := out.resolve()), ignore_errors=True)
+    with replacing_folder(out) as draft:
+        model.save_pretrained(draft, max_shard_size="2GB")
         if (source / TOKENIZER_FILE).is_file():
-            load_tokenizer(source).save_pretrained(partial)
+            load_tokenizer(source).save_pretrained(draft)
         if (source / "MODEL_LICENSE").is_file():
-            shutil.copyfile(source / "MODEL_LICENSE", partial / "MODEL_LICENSE")
-        config.save_pretrained(partial)
-        _generation_config(source).save_pretrained(partial)
-        located: dict[str, str] = {}
-        size = 0
-        for shard in _native_shards(files, config):
-            number = len(set(located.values())) + 1
-            name = f"model-{number:05d}-of-{len(files):05d}.safetensors"
-            save_file(shard, partial / name, metadata={"format": "pt"})
-            located |= dict.fromkeys(shard, name)
-            size += sum(tensor.nbytes for tensor in shard.values())
-            on_shard(number, len(files))
-            del shard
-        index = {"metadata": {"total_size": size}, "weight_map": located}
-        (partial / "model.safetensors.index.json").write_text(json.dumps(index, indent=2))
+            shutil.copy(source / "MODEL_LICENSE", draft)
 
 
-def _generation_config(folder: Path) -> GenerationConfig:
-    stops = stop_ids(folder / TOKENIZER_FILE) if (folder / TOKENIZER_FILE).is_file() else [2]
-    return GenerationConfig(eos_token_id=stops, pad_token_id=0)
-
-
-def _shard_files(folder: Path) -> list[Path]:
-    missing: list[str] = []
-    for name in _WEIGHT_FILES:
-        index = folder / f"{name}.index.json"
-        names = sorted(set(read_json(index)["weight_map"].values())) if index.is_file() else [name]
-        absent = [shard for shard in names if not (folder / shard).is_file()]
-        if not absent:
-            return [folder / shard for shard in names]
-        if index.is_file():
-            missing += absent
-    wanted = missing[0] if missing else " or ".join(_WEIGHT_FILES)
-    raise ConfigError(f"{folder} lacks {wanted}. Download the checkpoint again.")
-
-
-def _read_shard(file: Path) -> dict[str, torch.Tensor]:
+def _native_tensors(file: Path, config: GlmConfig) -> Iterator[tuple[str, torch.Tensor]]:
     try:
-        if file.suffix == ".safetensors":
-            return load_file(file)
-        tensors: dict[str, torch.Tensor] = torch.load(file, "cpu", weights_only=True, mmap=True)
+        shard = load_state_dict(file, weights_only=True)
     except Exception as error:
-        raise ConfigError(
-            f"{file} holds no readable weights ({type(error).__name__}). It may be cut short or "
-            "a Git LFS pointer. Download it again."
-        ) from error
-    return tensors
-
-
-def _native_shards(files: list[Path], config: GlmConfig) -> Iterator[dict[str, torch.Tensor]]:
-    """Convert shard by shard, checking every name and shape: transformers would only warn."""
-    with torch.device("meta"):
-        wanted = {name: value.shape for name, value in GlmForCausalLM(config).state_dict().items()}
-
-    def checked(file: Path) -> dict[str, torch.Tensor]:
-        shard = dict(_native_tensors(_read_shard(file), config))
-        for name, tensor in shard.items():
-            if wanted.pop(name, None) != tensor.shape:
-                raise ConfigError(
-                    f"{file}: {name} of shape {tuple(tensor.shape)} does not fit config.json."
-                )
-        return shard
-
-    yield from map(checked, files)
-    if wanted:
-        raise ConfigError(f"{files[0].parent} lacks {len(wanted)} tensors, such as {min(wanted)}.")
-
-
-def _native_tensors(
-    shard: dict[str, torch.Tensor], config: GlmConfig
-) -> Iterator[tuple[str, torch.Tensor]]:
+        raise ConfigError(f"{file} holds no readable weights. Download it again.") from error
+    queries = config.num_attention_heads * (config.head_dim or 0)
+    keys = (config.num_key_value_heads or 0) * (config.head_dim or 0)
     for name, tensor in shard.items():
-        if name.endswith("rotary_pos_emb.inv_freq"):
-            continue
         for old, new in _RENAMED.items():
             name = name.replace(old, new)
-        if not _FUSED.search(name):
-            yield name, tensor.contiguous()
-            continue
-        queries = config.num_attention_heads * (config.head_dim or 0)
-        keys = (config.num_key_value_heads or 0) * (config.head_dim or 0)
-        for part, rows in zip("qkv", tensor.tensor_split([queries, queries + keys]), strict=True):
-            yield _FUSED.sub(f"self_attn.{part}_proj", name), rows.clone()
+        if _FUSED in name:
+            parts = zip("qkv", tensor.tensor_split([queries, queries + keys]), strict=True)
+            for part, rows in parts:
+                yield name.replace(_FUSED, f"self_attn.{part}_proj"), rows.clone()
+        elif not name.endswith("rotary_pos_emb.inv_freq"):
+            yield name, tensor
 
 
 def build_tokenizer(file: Path, context_tokens: int) -> PreTrainedTokenizerBase:

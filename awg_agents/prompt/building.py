@@ -73,17 +73,10 @@ class _Parts:
     left_out: int
     """How many of the oldest entries do not fit."""
     warning: str
-
-
-@dataclass(frozen=True)
-class _Wording:
-    """What stays the same over an episode."""
-
     question: bool
-    actions: str
     page_help: str
+    actions: str
     notes: str
-    tools: bool
 
 
 def build_prompt(
@@ -137,16 +130,16 @@ def build_prompt(
         lines=history_lines(written),
         left_out=0,
         warning=_warning(history, form),
+        question=question,
+        page_help=_page_help(observation["html"], scope),
+        actions=action_help(action_set, reworded),
+        notes="\n\n".join(filter(None, [_MEMORY if memory and not question else "", rules])),
     )
-
-    notes = "\n\n".join(filter(None, [_MEMORY if memory and not question else "", rules]))
-    actions = action_help(action_set, reworded)
-    wording = _Wording(question, actions, _page_help(parts.html, scope), notes, tools)
 
     def write(parts: _Parts) -> list[Message]:
         if template is not None:
-            return _templated(template, parts, wording)
-        return _compact(parts, question) if form == "compact" else _full(parts, wording)
+            return _templated(template, parts)
+        return _compact(parts) if form == "compact" else _full(parts, tools)
 
     if max_tokens is None:
         return write(parts)
@@ -176,21 +169,14 @@ def _compact_history(parts: _Parts) -> str:
     return "...\n" * bool(parts.left_out) + compact_history(parts.history[parts.left_out :])
 
 
-def _templated(template: str, parts: _Parts, wording: _Wording) -> list[Message]:
-    system, user = compiled(template).render(
-        {
-            **vars(parts),
-            **vars(wording),
-            "history": _history(parts),
-            "compact_history": _compact_history(parts),
-            "compact_html": lambda: compact_page(parts.html),
-        }
-    )
+def _templated(template: str, parts: _Parts) -> list[Message]:
+    compact = {"compact_history": _compact_history(parts), "compact_html": compact_page(parts.html)}
+    system, user = compiled(template).render(vars(parts) | compact | {"history": _history(parts)})
     return _chat(system, user)[0 if system else 1 :]
 
 
-def _full(parts: _Parts, wording: _Wording) -> list[Message]:
-    question = wording.question
+def _full(parts: _Parts, tools: bool) -> list[Message]:
+    question = parts.question
     sections = {
         "Question" if question else "Task": parts.task,
         "Address": parts.url,
@@ -204,12 +190,12 @@ def _full(parts: _Parts, wording: _Wording) -> list[Message]:
     shown = [f"#{name}:\n{text}" for name, text in sections.items() if text]
     if not question:
         shown.append("What is your next action? Use finish() once the task is done.")
-    reply = _WITH_TOOLS if wording.tools else _IN_TEXT.format(actions=wording.actions)
-    instructions = (_ANSWER if question else _ACT).format(page=wording.page_help, reply=reply)
-    return _chat("\n\n".join(filter(None, [instructions, wording.notes])), "\n\n".join(shown))
+    reply = _WITH_TOOLS if tools else _IN_TEXT.format(actions=parts.actions)
+    instructions = (_ANSWER if question else _ACT).format(page=parts.page_help, reply=reply)
+    return _chat("\n\n".join(filter(None, [instructions, parts.notes])), "\n\n".join(shown))
 
 
-def _compact(parts: _Parts, question: bool) -> list[Message]:
+def _compact(parts: _Parts) -> list[Message]:
     """What changes least comes first, so that the steps of an episode share a long prefix."""
     sections = {
         "Position": "" if parts.position in _WHOLE_PAGE else parts.position,
@@ -221,7 +207,7 @@ def _compact(parts: _Parts, question: bool) -> list[Message]:
     }
     shown = [f"#{name}: {text}" for name, text in sections.items() if text]
     # Without a system message of ours, some templates add a long one of their own.
-    role = "Answer" if question else "Browse"
+    role = "Answer" if parts.question else "Browse"
     return _chat(role, "\n".join([parts.task, compact_page(parts.html), *shown]))
 
 

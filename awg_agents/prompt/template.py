@@ -49,10 +49,9 @@ class Template:
         return variable in self._uses
 
     def render(self, values: Mapping[str, object]) -> tuple[str, str]:
-        """The system and the user message. A function among the values is called if it is used."""
-        given = {name: value() if callable(value := values[name]) else value for name in self._uses}
+        """The system and the user message."""
         try:
-            module = self._template.make_module(given)
+            module = self._template.make_module(dict(values))
         except Exception as error:
             raise ConfigError(f"{self._where} failed: {type(error).__name__}: {error}") from None
         return str(getattr(module, "system", "")).strip(), str(module).strip()

@@ -3,8 +3,8 @@
 import json
 import re
 import sys
-from bisect import bisect_left
-from dataclasses import MISSING, Field, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, Field, fields
 from typing import Any, Literal, get_args, get_origin
 
 from awg_env.actions.definitions import Action
@@ -39,119 +39,63 @@ _END_OF_CALL = re.compile(r"""["> \n]*(?=</|\Z)""")
 _BEFORE_JSON = re.compile(r"[^{]{0,80}(?=\{)")
 
 
-@dataclass(frozen=True)
-class Value:
-    """One argument. A list is its items, joined by commas."""
-
-    text: str
-    quoted: bool
-
-    @staticmethod
-    def from_json(value: object) -> "Value":
-        """The argument that a value in a JSON tool call stands for."""
-        items = value if isinstance(value, list) else [value]
-        texts = (item if isinstance(item, str) else json.dumps(item) for item in items)
-        return Value(well_formed(", ".join(texts)), quoted=isinstance(value, str | list))
+class _Bare(str):
+    """An argument that was written without quotes."""
 
 
-@dataclass(frozen=True)
-class Arguments:
-    """A call's arguments, not yet checked against any action."""
+class BrokenCall(ActionError):
+    """A call that cannot be read, with the `position` up to which it was tried."""
 
-    positional: list[Value] = field(default_factory=list)
-    keywords: dict[str, Value] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class _Span:
-    start: int
-    end: int
-    quoted: bool
+    def __init__(self, message: str, position: int = 0) -> None:
+        super().__init__(message)
+        self.position = position
 
 
-class ArgumentReader:
-    """Reads any number of argument lists from one text, in time linear in its length.
+def read_arguments(text: str, position: int) -> tuple[list[Any], dict[str, Any], int]:
+    """The positional and named arguments after an opening parenthesis, and where the call ends."""
+    positional, named = [], {}
+    position = _skip_space(text, position)
+    while not text.startswith((")", "）"), position):
+        if keyword := _KEYWORD.match(text, position):
+            named[keyword[1]], position = _value(text, keyword.end())
+        else:
+            value, position = _value(text, position)
+            positional.append(value)
+        position = _separator(text, position, ")）")
+    return positional, named, position + 1
 
-    A reply may open thousands of calls that all run to its end and fail there. So the closing
-    quotes are found once, a place that led to a failure is not read again, and strings are copied
-    only when their call is complete.
-    """
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._closers: dict[str, list[int]] = {}
-        self._dead_ends: dict[tuple[int, str], str] = {}
-        self._trail: list[tuple[int, str]] = []
+def _separator(text: str, position: int, closers: str) -> int:
+    position = _skip_space(text, position)
+    if text.startswith((",", "，"), position):
+        return _skip_space(text, position + 1)
+    if not text.startswith(tuple(closers), position):
+        raise BrokenCall("The call is not closed, or a comma is missing.", position)
+    return position
 
-    def read(self, start: int) -> tuple[Arguments, int]:
-        """Read from just after an opening parenthesis; also return where the call ends."""
-        text, found = self._text, []
-        self._trail = []
-        position = _skip_space(text, start)
-        try:
-            while not text.startswith((")", "）"), position):
-                keyword = _KEYWORD.match(text, position)
-                value, position = self._value(keyword.end() if keyword else position)
-                found.append((keyword, value))
-                position = self._separator(position, ")）")
-        except ActionError as error:
-            self._dead_ends |= dict.fromkeys(self._trail, str(error))
-            raise
-        arguments = Arguments()
-        for keyword, value in found:
-            if keyword:
-                arguments.keywords[keyword[1].lower()] = self._copy(value)
-            else:
-                arguments.positional.append(self._copy(value))
-        return arguments, position + 1
 
-    def _separator(self, position: int, closers: str) -> int:
-        if problem := self._dead_ends.get((position, closers)):
-            raise ActionError(problem)
-        self._trail.append((position, closers))
-        position = _skip_space(self._text, position)
-        if self._text.startswith((",", "，"), position):
-            return _skip_space(self._text, position + 1)
-        if not self._text.startswith(tuple(closers), position):
-            raise ActionError("The call is not closed, or a comma is missing.")
-        return position
+def _value(text: str, position: int) -> tuple[str | list[str], int]:
+    if not text.startswith("[", position):
+        return _scalar(text, position)
+    items, position = [], _skip_space(text, position + 1)
+    while not text.startswith("]", position):
+        item, position = _scalar(text, position)
+        items.append(item)
+        position = _separator(text, position, "]")
+    return items, position + 1
 
-    def _value(self, position: int) -> tuple[_Span | list[_Span], int]:
-        if not self._text.startswith("[", position):
-            return self._scalar(position)
-        items = []
-        position = _skip_space(self._text, position + 1)
-        while not self._text.startswith("]", position):
-            item, position = self._scalar(position)
-            items.append(item)
-            position = self._separator(position, "]")
-        return items, position + 1
 
-    def _scalar(self, start: int) -> tuple[_Span, int]:
-        quote = self._text[start : start + 1]
-        if quote not in _CLOSING_QUOTES:
-            if not (bare := _BARE.match(self._text, start)):
-                raise ActionError("An argument is missing, or is not a plain value.")
-            return _Span(start, bare.end(), quoted=False), bare.end()
-        width = 3 if self._text.startswith(quote * 3, start) else 1
-        closers = self._closing_quotes(f"[{_CLOSING_QUOTES[quote]}]{{{width}}}")
-        index = bisect_left(closers, start + width)
-        if index == len(closers):
-            raise ActionError("A string or the call is not closed.")
-        return _Span(start + width, closers[index], quoted=True), closers[index] + width
-
-    def _closing_quotes(self, quotes: str) -> list[int]:
-        if quotes not in self._closers:
-            matches = re.finditer(rf"\\.|({quotes})(?={_ARGUMENT_END})", self._text, re.DOTALL)
-            self._closers[quotes] = [match.start() for match in matches if match[1]]
-        return self._closers[quotes]
-
-    def _copy(self, value: _Span | list[_Span]) -> Value:
-        if isinstance(value, list):
-            return Value(", ".join(self._copy(item).text for item in value), quoted=True)
-        text = self._text[value.start : value.end]
-        text = _ESCAPE.sub(_unescape, text) if value.quoted else text.strip()
-        return Value(well_formed(text), value.quoted)
+def _scalar(text: str, start: int) -> tuple[str, int]:
+    if (quote := text[start : start + 1]) not in _CLOSING_QUOTES:
+        if not (bare := _BARE.match(text, start)):
+            raise BrokenCall("An argument is missing, or is not a plain value.", start)
+        return _Bare(bare[0].strip()), bare.end()
+    width = 3 if text.startswith(quote * 3, start) else 1
+    closing = rf"[{_CLOSING_QUOTES[quote]}]{{{width}}}(?={_ARGUMENT_END})"
+    content = re.compile(rf"((?:\\.|(?!{closing})[^\\])*+){closing}", re.DOTALL)
+    if not (string := content.match(text, start + width)):
+        raise BrokenCall("A string or the call is not closed.", len(text))
+    return _ESCAPE.sub(_unescape, string[1]), string.end()
 
 
 def well_formed(text: str) -> str:
@@ -191,14 +135,14 @@ def parameter_names(kind: type[Action]) -> list[str]:
     return names + [alias for alias, name in _ALIASES.items() if name in names]
 
 
-def bind(kind: type[Action], arguments: Arguments) -> Action:
+def bind(kind: type[Action], positional: Sequence[Any], named: Mapping[str, Any]) -> Action:
     """The action with these arguments, or an `ActionError` that says which one is wrong."""
     parameters = {field.name: field for field in fields(kind)}
-    if len(arguments.positional) > len(parameters):
+    if len(positional) > len(parameters):
         raise ActionError(f"Too many arguments for {kind.name}.")
-    given = dict(zip(parameters, arguments.positional, strict=False))
-    for name, value in arguments.keywords.items():
-        name = _ALIASES.get(name, name)
+    given = dict(zip(parameters, positional, strict=False))
+    for name, value in named.items():
+        name = _ALIASES.get(name.lower(), name.lower())
         if name not in parameters or name in given:
             raise ActionError(f"Unexpected argument {name[:40]!r}.")
         given[name] = value
@@ -208,15 +152,18 @@ def bind(kind: type[Action], arguments: Arguments) -> Action:
     return kind(**{name: _convert(parameters[name], value) for name, value in given.items()})
 
 
-def _convert(field: Field[Any], value: Value) -> object:
-    word = value.text.strip().lower()
+def _convert(field: Field[Any], value: Any) -> object:
+    """`value` is as JSON or `read_arguments` gives it. A list is its items, joined by commas."""
+    items = value if isinstance(value, list) else [value]
+    text = well_formed(", ".join(v if isinstance(v, str) else json.dumps(v) for v in items))
+    word, quoted = text.strip().lower(), type(value) in (str, list)
     if field.name == "element_id":
         if not re.fullmatch(r"[a-z]{1,3}", word := word.strip("[]")):
-            raise ActionError(f"{value.text[:40]!r} is not an id: copy the letters in [brackets].")
+            raise ActionError(f"{text[:40]!r} is not an id: copy the letters in [brackets].")
         return word.upper()
     if get_origin(field.type) is Literal:
         if (word := _SYNONYMS.get(word, word)) not in get_args(field.type):
-            raise ActionError(f"{value.text[:40]!r} is not a valid {field.name}.")
+            raise ActionError(f"{text[:40]!r} is not a valid {field.name}.")
         return word
     if field.type is bool:
         if word not in ("true", "false", "1", "0"):
@@ -230,8 +177,8 @@ def _convert(field: Field[Any], value: Value) -> object:
         if field.type is int:
             raise ActionError(f"{field.name} must be a whole number.")
         return float(word)
-    if not value.quoted and field.default is None and word in ("none", "null"):
+    if not quoted and field.default is None and word in ("none", "null"):
         return None
-    if not value.quoted and not re.fullmatch(r"[-+]?[\d.]+", word):
+    if not quoted and not re.fullmatch(r"[-+]?[\d.]+", word):
         raise ActionError(f"Put quotes around {field.name}.")
-    return value.text
+    return text

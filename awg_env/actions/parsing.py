@@ -9,12 +9,11 @@ from typing import Any
 from awg_env.actions import reasoning
 from awg_env.actions.arguments import (
     NATIVE_CALL,
-    ArgumentReader,
-    Arguments,
-    Value,
+    BrokenCall,
     bind,
     native_arguments,
     parameter_names,
+    read_arguments,
     well_formed,
 )
 from awg_env.actions.definitions import ACTION_SETS, Action, actions_in
@@ -22,6 +21,8 @@ from awg_env.errors import ActionError
 
 MAX_REPLY_CHARS = 100_000
 _MAX_BROKEN_JSON = 20
+_MAX_REREADINGS = 10
+"""Thousands of broken calls might each run to the end of a reply, and fail only there."""
 _MAX_LEAD_CHARS = 40
 
 _KINDS = {kind.name: kind for kinds in ACTION_SETS.values() for kind in kinds}
@@ -125,7 +126,6 @@ class _Scan:
 
     def __init__(self, text: str, allowed: tuple[type[Action], ...], nested: bool = False) -> None:
         self._text, self._allowed = text, allowed
-        self._reader = ArgumentReader(text)
         self._calls: list[_Call] = []
         self._line_start, self._in_comment = 0, False
         self._tag: re.Match[str] | None = None
@@ -133,6 +133,7 @@ class _Scan:
         self.answer_start = 0
         """Where "Action:" first stands. What came before was only thought."""
         self._json_from, self._json_tries = 0, 0 if nested else _MAX_BROKEN_JSON
+        self._spare_chars = _MAX_REREADINGS * len(text)
 
     def best(self) -> _Call | None:
         text, position = self._text, 0
@@ -142,7 +143,7 @@ class _Scan:
         while token := _TOKEN.search(text, position):
             position = token.end()
             match token.lastgroup:
-                case "call":
+                case "call" if self._spare_chars > 0:
                     position = self._read_call(token)
                 case "native":
                     position = self._read_native(token)
@@ -201,9 +202,10 @@ class _Scan:
     def _read_call(self, token: re.Match[str]) -> int:
         kind, end = _KINDS[token["call"].lower()], token.end()
         try:
-            arguments, end = self._reader.read(end)
-            outcome = self._bind(kind, arguments)
-        except ActionError as error:
+            positional, named, end = read_arguments(self._text, end)
+            outcome = self._bind(kind, positional, named)
+        except BrokenCall as error:
+            self._spare_chars -= error.position - end
             outcome = ActionError(f"{error} Write {kind.signature()}.")
         # "Click (the blue one)" is prose, though it starts a line.
         prose = " " in token[0] and isinstance(outcome, ActionError)
@@ -255,16 +257,12 @@ class _Scan:
                 json.loads(given.strip() or "{}") if given.lstrip()[:1] in ("{", "") else [given]
             )
         if isinstance(given, dict):
-            named = {name.lower(): item for name, item in given.items() if item is not None}
-            arguments = Arguments(keywords={name: Value.from_json(named[name]) for name in named})
-        else:
-            listed = given if isinstance(given, list) else [given]
-            arguments = Arguments([Value.from_json(item) for item in listed])
-        return self._bind(kind, arguments)
+            return self._bind(kind, [], {k: v for k, v in given.items() if v is not None})
+        return self._bind(kind, given if isinstance(given, list) else [given], {})
 
-    def _bind(self, kind: type[Action], arguments: Arguments) -> _Outcome:
+    def _bind(self, kind: type[Action], positional: list[Any], named: dict[str, Any]) -> _Outcome:
         try:
-            action = bind(kind, arguments)
+            action = bind(kind, positional, named)
         except ActionError as error:
             return ActionError(f"{error} Write {kind.signature()}.")
         if kind not in self._allowed:

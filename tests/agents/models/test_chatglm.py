@@ -91,7 +91,6 @@ def test_the_full_size_configuration_has_the_published_parameter_count():
 def test_sharded_checkpoints_convert_for_plain_transformers(tmp_path, suffix):
     whole = Checkpoint.find(write_chatglm(tmp_path / "whole"))
     convert(str(write_chatglm(tmp_path / "sharded", shards=3, suffix=suffix)), tmp_path / "out")
-    assert len(list((tmp_path / "out").glob("*.safetensors"))) == 3
     model = AutoModelForCausalLM.from_pretrained(tmp_path / "out")
     assert torch.equal(model(IDS).logits, whole.load_model(torch.float32)(IDS).logits)
     assert len(model.generation_config.eos_token_id) == 3
@@ -123,7 +122,7 @@ def test_broken_downloads_are_named(tmp_path):
     with pytest.raises(ConfigError, match=r"model-1\.safetensors holds no readable weights"):
         convert(str(folder), tmp_path / "out")
     (folder / "model-1.safetensors").unlink()
-    with pytest.raises(ConfigError, match=r"lacks model-1\.safetensors"):
+    with pytest.raises(ConfigError, match=r"lacks \d+ tensors.*Download"):
         convert(str(folder), tmp_path / "out")
 
 

@@ -111,6 +111,7 @@ def test_a_marked_answer_beats_a_call_that_was_only_considered(answer):
     ("reply", "action"),
     [
         (f"analysis{REJECTED}", None),
+        ("Or click (the one, (if any)).\n" * 500 + "Action: click('B')", Click("B")),
         ("finalclick('B')", Click("B")),
         (f'analysis{REJECTED}assistantcommentary to=functions.click json{{"id":"B"}}', Click("B")),
         ("analysis: simple.\nclick('B')", Click("B")),
