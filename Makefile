@@ -2,7 +2,7 @@ PYTHON ?= python3
 export VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo solve test lint docs browser
+.PHONY: demo solve test test-verl lint docs browser
 
 # Collect, train by SFT and then from reward, and evaluate each model.
 demo: $(VENV)/.demo browser
@@ -15,7 +15,12 @@ solve: browser
 
 test: lint docs browser
 	scripts/system.sh ocr
+	scripts/system.sh apps
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# verl needs an older transformers, so it has an environment of its own.
+test-verl: $(VENV)/.dev $(VENV)-verl/.installed browser
+	AWG_SERVER_PYTHON=$(BIN)/python $(VENV)-verl/bin/pytest --noconftest tests/verl
 
 lint: $(VENV)/.dev node_modules/.installed
 	$(BIN)/ruff check .
@@ -41,6 +46,13 @@ $(BIN)/python:
 
 $(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+$(VENV)-verl/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)-verl
+	$(VENV)-verl/bin/pip install --quiet torch==2.13.0
+	$(VENV)-verl/bin/pip install --quiet torch==2.13.0 verl==0.9.1 TransferQueue==0.1.11 \
+		pyzmq msgspec fastapi uvicorn cachetools pytest pytest-timeout --editable '.[client]'
 	touch $@
 
 # .dev, .train and so on: the package with that extra.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what pip cannot: `system.sh browser`, `ocr` or `node`. Run it through make.
+# Installs what pip cannot: `system.sh browser`, `ocr`, `apps` or `node`. Run it through make.
 set -euo pipefail
 bin=${VENV:-.venv}/bin
 
@@ -38,6 +38,13 @@ ocr() {
   [[ $(tesseract --list-langs 2>/dev/null) == *chi_sim* && -n $(fc-list :lang=zh 2>/dev/null) ]] && return
   apt_install "The OCR tests need Tesseract and a Chinese font." \
     tesseract-ocr tesseract-ocr-chi-sim fontconfig fonts-wqy-microhei
+}
+
+apps() {
+  command -v faketime >/dev/null ||
+    apt_install "Applications need libfaketime to replay." faketime
+  command -v initdb >/dev/null || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
+    apt_install "The tests of applications start a PostgreSQL server." postgresql
 }
 
 node() {
