@@ -148,3 +148,31 @@ carbon:
   - {goal: Choose Cairo, widget: dropdown, steps: [[click, Choose a city], [click, Cairo]], state: Cairo}
 carbon-web:
   - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: "role=switch[^>]*checked", state: true}
+blueprint:
+  - {goal: Search for Osaka, widget: select, steps: [[click, Choose a city], [type_string, /^<input/, Os], [click, Osaka]], state: Osaka}
+  - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: checked, state: true}
+  - {goal: Enter the guests, widget: number, steps: [[type_string, Guests, "14"]], state: 14}
+  - {goal: Set the level, widget: slider, steps: [[type_string, /role=slider/, "7"]], state: 7}
+  - {goal: Rename in place, widget: title, steps: [[type_string, Old title, New title, true]], state: New title}
+  - {goal: Add a tag, widget: tags, steps: [[type_string, Tags, green, true]], state: [red, green]}
+  - {goal: Rename a product in its cell, widget: cell, steps: [[type_string, Mug, Cup, true]], state: Cup}
+fluent:
+  - {goal: Choose Denver, widget: dropdown, steps: [[click, Choose a city], [click, Denver]], state: Denver}
+  - {goal: Search for Osaka, widget: combobox, steps: [[type_string, Choose a city, Osa], [click, Osaka]], state: Osaka}
+  - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: checked, state: true}
+  - {goal: Set the volume, widget: slider, steps: [[type_string, Volume, "70"]], state: 70}
+  - {goal: Enter the guests, widget: number, steps: [[type_string, Guests, "14", true]], state: "14"}
+  - {goal: Give four stars, widget: rating, steps: [[click, 4 stars]], state: 4}
+  - {goal: Open a tab, widget: tabs, steps: [[click, Paid]], read: "selected[^>]*Paid", state: Paid}
+vuetify:
+  - {goal: Choose Denver, widget: select, steps: [[click, City], [click, Denver]], state: Denver}
+  - {goal: Replace a choice by searching, widget: search, steps: [[type_string, City, Osa], [click, Osaka]], state: Osaka}
+  - {goal: Switch alerts on, widget: toggle, steps: [[click, Alerts]], read: checked, state: true}
+  - {goal: Set the volume, widget: slider, steps: [[type_string, /role=slider/, "70"]], state: 70}
+  - {goal: Enter a code, widget: code, steps: [[type_string, /^<input/, "4821"]], state: "4821"}
+  - {goal: Pick a day, widget: date, steps: [[click, "19"]], state: Tue Mar 19 2024}
+  - {goal: Select every row, widget: table, steps: [[click, /type=checkbox/]], state: [1, 2, 3, 4]}
+lexical:
+  - {goal: Replace a line, widget: editor, steps: [[type_string, Draft, Final words]], state: [Final words]}
+  - {goal: Write three lines, widget: editor, steps: [[type_string, Draft, "One\nTwo\nThree"]], state: [One, Two, Three]}
+  - {goal: Empty the editor, widget: editor, steps: [[type_string, Draft, ""]], state: [""]}
