@@ -64,47 +64,41 @@ class Typist:
             self.text = " ".join(self.text.splitlines())
         return receiver
 
-    async def _replace(self, receiver: Any, may_restart: bool = True) -> None:
-        old = receiver["old"]
+    async def _replace(self, receiver: Any) -> None:
+        await self._type(receiver)
+        if self._kind == "editor":
+            return  # Its own select-all and paste are all that there is to try.
+        held = await self._read()
+        if held["interrupted"] and not (self._is_right(held) or held["isSpread"]):
+            await self._type(receiver := await self._focus())
+            held = await self._read()
+        for remedy in (self._erase_by_keys, self._overwrite):
+            if self._keeps(receiver["old"], held):
+                await remedy(held)
+                held = await self._read()
+        if held["lost"] and (held["text"] is None or not self._is_right(held)):
+            raise ActionError(f"The page took the focus from {self.name}, so not all was typed.")
+        if receiver["multiline"] and held["isNative"] and self.text and not self._is_right(held):
+            await self._send(devices.select_all())
+            await self._paste(self.text)
+
+    async def _type(self, receiver: Any) -> None:
         if self._kind == "keys":
-            erasing = receiver["unsent"] or bool(old.strip() and not self.text)
+            erasing = receiver["unsent"] or bool(receiver["old"].strip() and not self.text)
             await self._send(devices.press("Backspace") * erasing + devices.keys(self.text[:1]))
             await self.rest()  # A cell opens its field at the first key.
             receiver = await self._focus()
         if self._kind == "keys":
-            await self._send(devices.keys(self.text[1:]))
+            await self._write(self.text[1:])
             await self.rest()
         else:
-            await self._send([] if receiver["isEmpty"] else devices.select_all())
-            await self._write(self.text, receiver["isEmpty"])
-        if self._kind == "editor":
-            return
-        held = await self._read()
-        if (
-            held["interrupted"]
-            and may_restart
-            and not self._is_right(held)
-            and not held["isSpread"]
-        ):
-            await self._replace(await self._focus(), may_restart=False)
-            return
-        for remedy in (self._erase_by_keys, self._overwrite):
-            if self._keeps(old, held):
-                await remedy(old, held["text"])
-                held = await self._read()
-        if receiver["multiline"] and self.text and not self._is_right(held) and not held["lost"]:
-            await self._send(devices.select_all())
-            await self._paste(self.text)
-        elif held["lost"] and (held["text"] is None or not self._is_right(held)):
-            raise ActionError(
-                f"The page took the focus from element {self.name}, so not all was typed."
-            )
+            clearing = devices.select_all() + ([] if self.text else devices.press("Backspace"))
+            await self._send([] if receiver["isEmpty"] else clearing)
+            await self._write(self.text)
 
-    async def _write(self, text: str, is_empty: bool) -> None:
+    async def _write(self, text: str) -> None:
         """Editors answer single keys by closing brackets and indenting, but leave a paste alone."""
-        if not text:
-            await self._send([] if is_empty else devices.press("Backspace"))
-        elif self._kind == "keys":
+        if self._kind == "keys" or not text:
             await self._send(devices.keys(text))
         elif self._kind == "editor" or "\n" in text:
             await self._paste(text)
@@ -126,18 +120,18 @@ class Typist:
         before, now, wanted = (_letters(text) for text in (old, held["text"], self.text))
         return now != wanted and (before in now or len(now) > len(wanted))
 
-    async def _erase_by_keys(self, old: str, held: str) -> None:
-        if len(held) <= devices.MAX_KEYSTROKES:
+    async def _erase_by_keys(self, held: Any) -> None:
+        if len(held["text"]) <= devices.MAX_KEYSTROKES:
             to_end = devices.to_end() if self._kind == "field" else []
-            await self._send(to_end + devices.press("Backspace") * len(held))
-            if (await self._read())["text"] != held:
-                await self._write(self.text, is_empty=True)
+            await self._send(to_end + devices.press("Backspace") * len(held["text"]))
+            if (await self._read())["text"] != held["text"]:
+                await self._write(self.text)
 
-    async def _overwrite(self, old: str, held: str) -> None:
-        """What has answered to no key would not take a person's text either."""
-        if self._kind == "field" and held != old:
+    async def _overwrite(self, held: Any) -> None:
+        """Not where the page takes every key itself, since a person could not do it there."""
+        if self._kind == "field" and held["isNative"]:
             await self.frame.call("overwrite", self.text[:1])
-            await self._write(self.text[1:], is_empty=True)
+            await self._write(self.text[1:])
 
     async def _send(self, events: list[devices.Event]) -> None:
         """Send in batches, so that a text which takes too long costs a step and not the episode."""

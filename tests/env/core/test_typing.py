@@ -224,6 +224,14 @@ def test_a_terminal_gets_each_key_once_and_no_other(visit):
     assert page.effect == "cd|ls|pw~~who|" and "#Note" not in page.obs["history"]
 
 
+def test_a_prompt_in_rich_text_is_left_as_it_is(visit):
+    page = visit("""<p id=t contenteditable>ann$&nbsp;</p><script>line = ''; t.onkeydown = ({key, ctrlKey}) => {
+        line = key == 'Backspace' ? line.slice(0, -1) : line + (key.length > 1 || ctrlKey ? '' : key);
+        t.textContent = 'ann$ ' + line; did(line); return false }</script>""")
+    page.type("ann$", "ls")
+    assert page.effect == "ls" and page.node("ann$").text == "ann$ ls"
+
+
 GRID = "<table id=g role=grid><tr><td tabindex=0>17<td id=t tabindex=-1>23</table><script>"
 CELLS = {
     "its own keys": """let text = ''; t.onkeydown = (e) =>

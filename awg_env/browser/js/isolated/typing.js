@@ -35,7 +35,7 @@ const hears = (target, flag) =>
 function listensToKeys(element) {
   const role = element.getAttribute("role");
   if (OPERABLE_ROLES.has(role) && !/^(textbox|searchbox|spinbutton)$/.test(role)) return false;
-  if (!element.matches("[tabindex], [role=gridcell], [role=grid] td, canvas")) return false;
+  if (!element.matches("[tabindex], [role=gridcell], [role=grid] td, [role=textbox], canvas")) return false;
   return !!closest(element, (node) => hears(node, KEYS)) || hears(document, KEYS) || hears(window, KEYS);
 }
 
@@ -123,6 +123,7 @@ function guardKey(event) {
     event.preventDefault();
     typing.lost = true;
   }
+  typing.isNative ||= event.type === "beforeinput";
   if (event.key === "Enter" && typing.isEnding) endTyping();
 }
 
@@ -237,9 +238,11 @@ function textHeld() {
   return field.value === picked ? null : [...boxes, field].map((box) => box.value).join("");
 }
 
+// `interrupted`: the focus moved meanwhile. `lost`: a key was stopped on its way elsewhere.
+// `isNative`: the page left keys to the browser's own editing, and did not take them all itself.
 async function readBack() {
   if (typing.field.localName !== "input") await nextFrame();
-  const { field, kind, boxes, interrupted, lost, masked } = typing;
+  const { field, kind, boxes, interrupted, lost, masked, isNative = false } = typing;
   const exact = kind === "editor" || (kind !== "keys" && !field.isContentEditable);
-  return { text: textHeld(), exact, isSpread: boxes.length > 0, interrupted, lost, masked };
+  return { text: textHeld(), exact, isSpread: boxes.length > 0, interrupted, lost, masked, isNative };
 }
