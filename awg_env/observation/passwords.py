@@ -13,8 +13,6 @@ from awg_env.page.syntax import escape
 
 _MIN_UNIQUE_CHARS = 6
 
-_MIN_UNIQUE_CHARS = 6
-
 
 class Passwords:
     """One episode's passwords. Each is shown as an asterisk for every character."""
