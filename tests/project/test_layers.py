@@ -25,7 +25,7 @@ LAYERS = [
     "awg_agents.policies",
     "awg_agents.rollout",
     "awg_agents.data awg_agents.evaluate",
-    "awg_agents.train awg_agents.report",
+    "awg_agents.train awg_agents.verl awg_agents.report",
     "awg_agents.cli",
 ]
 RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split()}
