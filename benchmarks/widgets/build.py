@@ -23,6 +23,7 @@ _INSTALL = (
 _BUNDLE = (
     *("--bundle", "--jsx=automatic", "--loader:.ttf=dataurl", "--log-level=error"),
     '--define:process.env.NODE_ENV="production"',
+    "--define:process.env={}",
 )
 
 
