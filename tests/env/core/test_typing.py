@@ -250,6 +250,17 @@ def test_a_cell_that_takes_keys_can_be_typed_into(visit):
         assert page.effect == "456" and "#Note" not in last_line(page), name
 
 
+def test_a_text_that_is_edited_in_place_can_be_typed_into(visit):
+    edit = "t.innerHTML = '<input value=Old oninput=did(value)>'; t.firstChild.focus()"
+    pages = {
+        "at the focus": f'<p id=t tabindex=0 onfocus="{edit}">Old',
+        "at a key": f'<p id=t tabindex=0 onkeypress="onkeypress = null; {edit}"><b onclick=0>Old',
+    }
+    for name, page in tour(visit, pages):
+        page.type("Old", "New")
+        assert page.effect == "New", name
+
+
 def test_letters_are_not_sent_to_a_pages_shortcuts(visit):
     page = visit("<p onclick=0>Draft<script>onkeydown = () => did('deleted')</script>")
     assert "not a text field" in page.step("type_string('A', 'd')") and page.effect == "Default"

@@ -5,8 +5,7 @@ const frameElement = (key) => frameElements[key]?.deref();
 function frameView(key) {
   const frame = frameElement(key);
   if (!frame?.isConnected) throw new Refusal("The frame of that element is no longer on the page.");
-  forgetLayers();
-  return viewOfFrame(frame, view.clip, layersInView());
+  return viewOfFrame(frame, view.clip, layersInView(true));
 }
 
 function observe(request) {

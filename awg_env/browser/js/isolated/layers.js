@@ -1,56 +1,25 @@
 // Positioned elements. They can show while their parent is off the screen, and they can cover
 // others. Knowing them lets the walk skip everything else that is out of view.
 
-const MAX_MUTATIONS_KEPT = 500;
 const SAMPLE_FRACTIONS = [0.5, 0.25, 0.75, 0.08, 0.92, 0.38, 0.62];
 
-const positioned = new Set();
-let changedRoots = null; // null: scan the whole document.
-const layerObserver = new MutationObserver(noteMutations);
+let positioned = [];
 
-function noteMutations(records) {
-  for (const record of records) {
-    if (!changedRoots || changedRoots.length > MAX_MUTATIONS_KEPT) return forgetLayers();
-    if (record.type === "attributes") changedRoots.push(record.target);
-    for (const node of record.addedNodes) {
-      if (node.localName === "style" || node.localName === "link") return forgetLayers();
-      if (node.nodeType === Node.ELEMENT_NODE) changedRoots.push(node);
-    }
-  }
-}
-
-// Styles such as :hover and :checked change with no mutation, so any input but a scroll calls this.
-function forgetLayers() {
-  changedRoots = null;
-  layerObserver.disconnect();
-}
-
-function scanForLayers(root) {
-  if (root.nodeType === Node.ELEMENT_NODE) classifyLayer(root);
-  else layerObserver.observe(root, { subtree: true, childList: true, attributes: true });
+function positionedIn(root, found = []) {
   const elements = root.querySelectorAll("*");
-  for (let index = 0; index < elements.length; index++) classifyLayer(elements[index]);
-}
-
-function classifyLayer(element) {
-  const { position } = getComputedStyle(element);
-  if (position === "static") positioned.delete(element);
-  else positioned.add(element);
-  if (shadowOf(element)) scanForLayers(shadowOf(element));
-}
-
-function layersInView() {
-  noteMutations(layerObserver.takeRecords());
-  if (!changedRoots) positioned.clear();
-  for (const root of new Set(changedRoots ?? [document])) if (root.isConnected) scanForLayers(root);
-  changedRoots = [];
-  const layers = [];
-  for (const element of positioned) {
-    if (!element.isConnected) positioned.delete(element);
-    const rect = element.getBoundingClientRect();
-    if (overlaps(rect, view.clip) && areaOf(rect) > 0) layers.push({ element, rect });
+  for (let index = 0; index < elements.length; index++) {
+    const element = elements[index];
+    if (getComputedStyle(element).position !== "static") found.push(element);
+    if (shadowOf(element)) positionedIn(shadowOf(element), found);
   }
-  return layers;
+  return found;
+}
+
+// Without `afresh`, among the elements that were positioned at the last look.
+function layersInView(afresh) {
+  if (afresh) positioned = positionedIn(document);
+  const layers = positioned.map((element) => ({ element, rect: element.getBoundingClientRect() }));
+  return layers.filter(({ rect }) => overlaps(rect, view.clip) && areaOf(rect) > 0);
 }
 
 function alphaOf(colour) {

@@ -4,7 +4,7 @@
 const CLICK = 1, PRESS = 2, HOVER = 4, DELEGATES = 8, POINTER = 16, CONTROL = 32;
 // What listeners.js knows beyond `cluesOf`'s flags. None makes an element operable by itself.
 const AIMS = 64, WHEEL = 128, MENU = 256, MOVE = 512, IDLE = 1024, LISTENS = 2048;
-const KEYS = 4096, CUTS = 8192;
+const KEYS = 4096, CUTS = 8192, FOCUS = 16384;
 const CONTROL_TAGS = new Set(["button", "input", "select", "textarea", "summary"]);
 const OPERABLE_ROLES = new Set([
   "button", "link", "checkbox", "radio", "switch", "tab", "option", "treeitem",
@@ -94,7 +94,7 @@ function makeOperable(item) {
 const HANDLER_FLAGS = CLICK | PRESS | HOVER | DELEGATES;
 const HINT_OF_ATTRIBUTE = {
   oncontextmenu: MENU, onwheel: WHEEL, onmousemove: MOVE,
-  onkeydown: KEYS, onkeypress: KEYS, onkeyup: KEYS, oncut: CUTS,
+  onkeydown: KEYS, onkeypress: KEYS, onkeyup: KEYS, oncut: CUTS, onfocus: FOCUS,
 };
 const PART_TAGS = new Set(["li", "tr", "td", "th", "dt", "dd"]);
 const PART_ROLES = /^(row|cell|listitem)$/;
@@ -130,7 +130,7 @@ function reviseClues(item, outer, canRightClick) {
   // Keys reach only what takes the focus. A dialog takes it to hear Escape, and a pane to scroll.
   if (!element.hasAttribute("tabindex") || GROUPING_ROLES.test(role)) return;
   const isPart = (item.hints & KEYS || outer.hearsKeys) && !fillsTheView(item.rect) && !scrollsAtAll(element);
-  item.takesKeys = isPart || (item.hints & KEYS && element.tabIndex >= 0);
+  item.takesKeys = isPart || (item.hints & (KEYS | FOCUS) && element.tabIndex >= 0);
 }
 
 function likeGroups(items) {

@@ -134,7 +134,6 @@ class Snapshot {
 function snapshot(request) {
   if (request.nextNumber === 0) for (const known of [elementOfId, idOfSignature]) known.clear();
   for (const entry of Object.entries(request.signatures ?? {})) idOfSignature.set(...entry);
-  if (!request.onlyScrolled) forgetLayers();
   ({ wholePage } = request);
   if (wholePage) view.clip = wholeDocument();
   const walk = new Walk(request);

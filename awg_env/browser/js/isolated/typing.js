@@ -18,9 +18,9 @@ const takesKeys = (element) =>
   (element.localName === "input" &&
     /^(text|search|url|tel|email|password|number)$/.test(element.type));
 
-// Comboboxes and cells hand their keys to a field that is kept out of sight.
+// Comboboxes and texts that are edited in place hand their keys to a field that does not show yet.
 function mayPassKeysOn(element) {
-  if (/box$/.test(element.getAttribute("role"))) return true;
+  if (/box$/.test(element.getAttribute("role")) || hears(element, FOCUS)) return true;
   if ([...element.querySelectorAll("*")].some(takesKeys)) return true;
   const widget = element.parentElement?.parentElement ?? element;
   const hidden = (field) => takesKeys(field) && !idOfElement.has(field);
@@ -35,7 +35,8 @@ const hears = (target, flag) =>
 function listensToKeys(element) {
   const role = element.getAttribute("role");
   if (OPERABLE_ROLES.has(role) && !/^(textbox|searchbox|spinbutton)$/.test(role)) return false;
-  if (!element.matches("[tabindex], [role=gridcell], [role=grid] td, [role=textbox], canvas")) return false;
+  const cell = element.closest("[tabindex], [role=gridcell], [role=grid] td, [role=textbox], canvas");
+  if (cell?.textContent.trim() !== element.textContent.trim()) return false;
   return !!closest(element, (node) => hears(node, KEYS)) || hears(document, KEYS) || hears(window, KEYS);
 }
 

@@ -65,7 +65,7 @@ class Walk {
   constructor({ ignored, extended, full }) {
     Object.assign(this, { extended, full });
     this.ignored = new Set(ignored ? document.querySelectorAll(ignored) : []);
-    this.layers = layersInView();
+    this.layers = layersInView(true);
     this.findings = new Map();
     this.holdsLayer = new Set();
     for (const { element } of this.layers) {

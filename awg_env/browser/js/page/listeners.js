@@ -1,14 +1,14 @@
 // Tells the walker which elements scripts have made operable. The flags match operable.js.
 const CLICK = 1, PRESS = 2, HOVER = 4, DELEGATES = 8;
 const AIMS = 64, WHEEL = 128, MENU = 256, MOVE = 512, IDLE = 1024, LISTENS = 2048;
-const KEYS = 4096, CUTS = 8192;
+const KEYS = 4096, CUTS = 8192, FOCUS = 16384;
 const FLAG_OF = {
   __proto__: null,
   click: CLICK, dblclick: CLICK,
   mousedown: PRESS, mouseup: PRESS, pointerdown: PRESS, pointerup: PRESS,
   mouseenter: HOVER, mouseover: HOVER, pointerenter: HOVER,
   pointerover: MOVE, mousemove: MOVE, pointermove: MOVE, wheel: WHEEL, contextmenu: MENU,
-  keydown: KEYS, keypress: KEYS, keyup: KEYS, cut: CUTS,
+  keydown: KEYS, keypress: KEYS, keyup: KEYS, cut: CUTS, focus: FOCUS,
 };
 const DELEGATED = "delegated";
 const handlersOf = newWeakMap();
@@ -179,7 +179,7 @@ function revisedFlags(target, handlers, flags) {
     handler.source ??= typeof handler.key === "function" ? sourceOf(handler.key) : "";
     handler.says ??= EMPTY_FUNCTION.test(handler.source)
       ? handler.flag === CLICK && IDLE
-      : handler.flag | (READS_TARGET.test(handler.source) && !(handler.flag & (WHEEL | KEYS | CUTS)) && AIMS);
+      : handler.flag | (READS_TARGET.test(handler.source) && !(handler.flag & (WHEEL | KEYS | CUTS | FOCUS)) && AIMS);
     own |= handler.says;
     if (handler.source && handler.flag & (HOVER | MENU | KEYS)) {
       markMatches(target, selectorsNamedBy(handler), handler.flag);
