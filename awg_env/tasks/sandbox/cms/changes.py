@@ -276,13 +276,14 @@ def cms_renew_price_list(world: World, rng: Random) -> Goal:
 
 @cms_renew_price_list.solved_by
 def _(s: Script, file: str, title: str, brand: str) -> None:
-    s.click(control(type="checkbox", row=price_lists(s, brand)[0]))
-    s.click("Delete")
-    s.click("Yes, delete")
+    s.click("Documents")
     s.click("Add a document")
     s.upload(control(type="file"), file)
     s.type("Title", title)
     s.click("Upload")
+    s.click(control(type="checkbox", row=price_lists(s, brand)[0]))
+    s.click("Delete")
+    s.click("Yes, delete")
 
 
 @train.change(

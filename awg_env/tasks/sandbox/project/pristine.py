@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from django.apps import apps
+from django.contrib.auth.management import create_permissions
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.models.signals import post_migrate
@@ -80,8 +81,10 @@ def _schema() -> Pristine:
 
 def _migrate() -> None:
     def number_the_models(**_: object) -> None:
-        # Wagtail would number its page types in the order of a set, which differs between builds.
-        apps.get_model("contenttypes.ContentType").objects.get_for_models(*apps.get_models())
+        # Django would number them and their permissions in the order of a set, which differs.
+        post_migrate.disconnect(number_the_models)
+        for app in apps.get_app_configs():
+            create_permissions(app, verbosity=0)
 
     post_migrate.connect(number_the_models)
     call_command("migrate", run_syncdb=True, skip_checks=True, verbosity=0)
