@@ -1,6 +1,6 @@
 """The README's picture: the first episode of a run with screenshots, as a GIF.
 
-    awg eval sandbox-v1 --policy solver --tasks cross-ticket-cancel --episodes 1 \\
+    awg eval sandbox --policy solver --tasks cross-ticket-cancel --episodes 1 \\
         --draw-ids --no-send-screenshots --out runs/picture
     python -m benchmarks.animation runs/picture docs/images/episode.gif
 """

@@ -13,7 +13,7 @@ taught+=,forum-topic-author,forum-vote,shop-add-to-basket,shop-open-product,shop
 english=(--env-arg language=en)
 
 data() {
-    awg data demos sandbox-v1 --tasks $taught --episodes 15 "${english[@]}" --out $out/data/demos.jsonl
+    awg data demos sandbox --tasks $taught --episodes 15 "${english[@]}" --out $out/data/demos.jsonl
     awg data split $out/data/demos.jsonl --ood 0 --ind 0.2 --out $out/data
     awg data export $out/data --out $out/data/steps
 }
@@ -30,7 +30,7 @@ steps() {
 score() {
     local model=(--max-new-tokens 32 --constrain --num-envs 8)
     [ "$2" = random ] && model=(--num-envs 2)
-    awg eval sandbox-v1 --out "$out/eval/$1" --policy "$2" --tasks "$3" --episodes "$4" \
+    awg eval sandbox --out "$out/eval/$1" --policy "$2" --tasks "$3" --episodes "$4" \
         "${english[@]}" --seed 100 --max-steps 10 "${model[@]}"
     awg export "$out/eval/$1" "benchmarks/results/sandbox/$1"
 }

@@ -16,7 +16,6 @@ from awg_env.actions import (
     Click,
     Finish,
     Go,
-    Hover,
     ScrollPage,
     Select,
     SwitchTab,
@@ -162,7 +161,7 @@ class Script:
     """What a solution acts and reads through.
 
     A target is a control's exact words, or a `control(...)`. It is looked for down the page and
-    then up, or the other way with `up=True`. Branch only on what `read`, `sees` and `collect`
+    then up, or the other way with `up=True`. Branch only on what `read` and `collect`
     return: `view` is the present screen, whichever line of the script is running.
     """
 
@@ -194,9 +193,6 @@ class Script:
 
     def click(self, target: Locator | str, up: bool = False) -> None:
         self.operate(target, Click, up)
-
-    def hover(self, target: Locator | str, up: bool = False) -> None:
-        self.operate(target, Hover, up)
 
     def type(
         self, target: Locator | str, text: object, enter: bool = False, up: bool = False
@@ -254,11 +250,6 @@ class Script:
         if scroll is None and default is not None:
             return self._note(name, default)
         return self._decide(scroll or self._lost())
-
-    def sees(self, name: str, reader: Reader) -> bool:
-        """Whether this screen has something, without scrolling."""
-        seen = self._recall(name) or self._note(name, "yes" if _found(reader, self.view) else "no")
-        return seen == "yes"
 
     def collect(
         self, name: str, reader: Reader, more: Locator | str = "", until: str = ""
