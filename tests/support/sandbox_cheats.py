@@ -238,7 +238,7 @@ def export_without_the_dates(s, start, end, **values):
     errands.cross_share_orders.solution(s, start="", end="", **values)
 
 
-@cheat("helpdesk-hand-over", "Stray change: helpdesk_ticket")
+@cheat("helpdesk-hand-over", "Stray change: helpdesk_followup")
 def hand_over_every_queue(s, owner, other, queue):
     helpdesk.filter_tickets(s, owner=owner)
     apply_to_all(s, helpdesk.username(other))
