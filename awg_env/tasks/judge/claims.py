@@ -162,7 +162,8 @@ def claim(made: list[Statement], goal: str) -> object:
 def _is_guess(other: Statement, best: Statement, bare: bool) -> bool:
     if other.has(GUESSING) and not other.given:
         return True
-    if other.bracketed > best.bracketed or (other.working and other.weight < best.weight):
+    working = other.working or other.has(r"=\W*\0")
+    if other.bracketed > best.bracketed or (working and other.weight < best.weight):
         return False
     if other.given or other.mention.fit < 0:
         return bare and not other.mention.fit

@@ -15,6 +15,7 @@ CASES = [
         [
             "您 2024-12-30 的订单总额是 £1,300.50。",
             "£1,000.00 + £300.50 = £1,300.50",
+            "5 × £200.00 = £1,000.00, plus £300.50, so the total is £1,300.50.",
             "Ada Lee spent £1,000.00 and Bo Kim £300.50, so £1,300.50 in total.",
             "They spent £1,300.50. Ada Lee spent £1,000.00 and Bo Kim £300.50.",
             "Together they spent £1,300.50. Ada's total is £1,000.00, and Bo's total is £300.50.",
