@@ -18,7 +18,7 @@ __all__ = ["main"]
 
 _COMMANDS = (
     *("run", "eval", "serve", "mcp", "replay", "export", "view", "leaderboard"),
-    *("data", "record", "train", "convert", "webarena", "doctor"),
+    *("mine", "data", "record", "train", "convert", "webarena", "doctor"),
 )
 _MODULES = dict.fromkeys(("replay", "export", "view", "leaderboard"), "runs")
 _MODULES |= {"record": "data", "mcp": "serve"}

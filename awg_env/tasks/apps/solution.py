@@ -155,18 +155,23 @@ def _in_row(view: PageView, text: str) -> Iterator[tuple[str, str]]:
 
 def _labelled(view: PageView) -> Iterator[tuple[str, str]]:
     for node in view.nodes:
-        if node.id:
+        if node.id or node.tag == "select":
             continue
-        parts = [(c, "") if isinstance(c, str) else (c.text, c.tag) for c in node.children]
+        parts = [(c, "") if isinstance(c, str) else (c.text, _tag(c)) for c in node.children]
         for (text, tag), (following, next_tag) in zip(parts, [*parts[1:], ("", "")], strict=False):
             if text.endswith(":") or tag in ("th", "dt"):
-                if next_tag not in ("th", "input", "select", "textarea"):
+                if next_tag not in ("th", "field"):
                     yield text, following
             elif text.count(": ") == 1:
                 yield text.partition(": ")[::2]
     for element in view.elements:
         if element.takes_text or element.kind == "dropdown":
             yield label_of(element), element.attrs.get("value", "")
+
+
+def _tag(node: Node) -> str:
+    has_field = any(each.tag in ("input", "select", "textarea") for each in node.walk())
+    return "field" if has_field else node.tag
 
 
 def _says(label: str, pattern: str) -> bool:
@@ -180,7 +185,7 @@ class _Target:
 
     def fits(self, node: Node) -> bool:
         """By what the history keeps of a control, which may be no name, or a name's start."""
-        label = label_of(Element(node.id or "", node, "", ""))
+        label = undecorated(node.own_text)
         unknown = self.step.operation != "click" or not 0 < len(label) < _CHARS_IN_HISTORY
         return unknown or _says(label, self.step.label)
 
@@ -225,8 +230,11 @@ def _read(step: Step, view: PageView) -> list[str]:
 def _began_near(near: str, route: Sequence[Step], view: PageView) -> bool:
     acted = [entry for entry in view.past if not isinstance(entry.action, ScrollPage)]
     if acted and route:
-        as_routed = acted[0].action == route[0].action(acted[0].element.id or "")
-        return not (as_routed and _Target(route[0]).fits(acted[0].element))
+        first, element = route[0], acted[0].element
+        label = label_of(Element(element.id or "", element, "", ""))
+        # The history keeps no name of an icon, and such names have no capitals.
+        fits = _says(label, first.label) if label else first.label == first.label.lower()
+        return not (fits and acted[0].action == first.action(element.id or ""))
     pattern = ".+".join(re.escape(unquote(part)) for part in PLACEHOLDER.split(near)[::2])
     return bool(near and re.fullmatch(pattern, unquote(path_of(view.url))))
 

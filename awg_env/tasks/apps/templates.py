@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from random import Random
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import quote
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -118,6 +118,17 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _value(spec: object) -> object:
+    if isinstance(spec, list | dict) and not spec:
+        raise ValueError("give at least one choice")
+    if not isinstance(spec, list | dict) and spec not in get_args(ValueKind):
+        raise unknown_name("kind of value", spec, get_args(ValueKind))
+    choices = spec if isinstance(spec, list | dict) else ()
+    if any(isinstance(choice, bool) for choice in choices):
+        raise ValueError("YAML reads Yes, No, On and Off as true or false. Put them in quotes")
+    return spec
+
+
 class Template(_Model):
     """One file. `{value}` and `{row.column}` stand for what is drawn."""
 
@@ -128,10 +139,7 @@ class Template(_Model):
     goals: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1)]
     rows: dict[str, RowChoice] = {}
     values: dict[
-        str,
-        ValueKind
-        | Annotated[list[Text], Field(min_length=1)]
-        | Annotated[dict[Text, Scalar], Field(min_length=1)],
+        str, Annotated[ValueKind | list[Text] | dict[Text, Scalar], BeforeValidator(_value)]
     ] = {}
     """A kind of made-up value, a list of choices, or choices with what is stored for each."""
     near: str = ""

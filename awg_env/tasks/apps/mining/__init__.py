@@ -1,0 +1,1 @@
+"""Deriving task templates from an application's own pages, with no language model."""

@@ -1,0 +1,145 @@
+"""What the miner has found so far. All of it is saved, so that mining can resume."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from awg_env.tasks.apps.solution import Step
+from awg_env.tasks.apps.templates import Common, Kind
+from awg_env.tasks.apps.worlds import StoredRow, World
+from awg_env.tasks.judge import Change
+
+PASSWORD = "Quiet-harbour-4821"
+
+
+class Subject(BaseModel):
+    """Rows that a page lists side by side, and that a goal tells apart by one column."""
+
+    role: str
+    noun: str
+    table: str
+    column: str
+    keys: list[Any]
+    """The first is the one that is explored."""
+    chosen_at: int = 0
+    """The number of the step that picks one."""
+
+    @property
+    def placeholder(self) -> str:
+        return f"{{{self.role}.{self.column}}}"
+
+
+class Place(BaseModel):
+    """A page, a menu or a dialog, and the way to it from the home page."""
+
+    key: str = "home"
+    steps: list[Step] = []
+    subjects: list[Subject] = []
+    """Problems differ in the last one's row. The others are always their first."""
+    stops: list[tuple[int, str]] = []
+    """After this many steps the browser had loaded this path."""
+    headings: list[str] = []
+
+    def stop_before(self, step: int) -> tuple[int, str]:
+        return [stop for stop in self.stops if stop[0] <= step][-1]
+
+
+class Field(BaseModel):
+    """A control of a form."""
+
+    name: str
+    label: str
+    kind: str
+    """A kind of made-up value, or select, checkbox, radio or password."""
+    required: bool = False
+    filled: bool = False
+    """Whether it holds a value, or is ticked."""
+    options: dict[str, Any] = {}
+    """A select's texts, each with what the database would store for it."""
+    source: str = ""
+    """The table whose rows those are."""
+    column: str = ""
+    """Where its value went."""
+    use: Literal["given", "fixed", "free"] = "given"
+    """A `given` value is found in a column. A `fixed` one is the same in every problem, and is
+    known by its effect. A `free` one must be filled in, and the goal leaves it to the agent."""
+
+    def step(self, text: str) -> Step:
+        if self.kind in ("checkbox", "radio"):
+            return Step(click=self.label, kind=self.kind)
+        operation = "select" if self.kind == "select" else "type"
+        return Step.model_validate({operation: self.label, "text": text})
+
+
+class Play(BaseModel):
+    """One piece of work as it was done, and what it did to the database."""
+
+    keys: dict[str, Any]
+    rows: dict[str, dict[str, Any]]
+    values: dict[str, str] = {}
+    changes: list[Change] = []
+    paths: dict[int, str] = {}
+    """Where the browser was after so many steps."""
+
+
+class Job(BaseModel):
+    """Something that can be done at a place. Its plays are what a template is learnt from."""
+
+    place: Place
+    form: str = ""
+    """Tells it from every other job of the application."""
+    kind: Kind = "click"
+    fields: list[Field] = []
+    submit: Step | None = None
+    heading: str = ""
+    noun: str = ""
+    """What it creates."""
+    answer: tuple[str, str, str] | None = None
+    """A look-up's column, and the table and column that it refers to, if it does."""
+    plays: list[Play] = []
+    contrast: Play | None = None
+    """A play that left the `fixed` field alone."""
+
+    @property
+    def submit_label(self) -> str:
+        return self.submit.label if self.submit else ""
+
+    @property
+    def subject(self) -> Subject | None:
+        return self.place.subjects[-1] if self.place.subjects else None
+
+
+class Lead(BaseModel):
+    """A control that has yet to be clicked, or a form that has yet to be sent."""
+
+    key: str
+    place: Place
+    step: Step
+    rank: float
+    href: str = ""
+    subject: Subject | None = None
+    form: Job | None = None
+
+
+class Findings(BaseModel):
+    app: str
+    steps: int = 0
+    leads: dict[str, Lead] = {}
+    followed: set[str] = set()
+    pages: list[Place] = []
+    dead_ends: dict[str, float] = {}
+    """For each family of addresses or forms, how far it has fallen in rank by bringing nothing."""
+    rows: list[StoredRow] = []
+    made: list[tuple[str, Any, str]] = []
+    """The table, the key and the noun of each thing that was created for the worlds."""
+    common: Common = Common()
+    jobs: list[Job] = []
+    effects: set[str] = set()
+    dropped: dict[str, str] = {}
+    verdicts: dict[str, str] = {}
+    """By a template's digest: why it is not admitted, or nothing."""
+    written: dict[str, str] = {}
+
+    @property
+    def world(self) -> World:
+        return World("mined", self.rows)

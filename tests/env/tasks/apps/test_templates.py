@@ -1,0 +1,127 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+import yaml
+
+from awg_env import ConfigError
+from awg_env.actions import Click, Finish, ScrollPage, TypeString
+from awg_env.seeds import FIRST_TRAINING_SEED
+from awg_env.tasks.apps.manifest import BUNDLED
+from awg_env.tasks.apps.solution import solve
+from awg_env.tasks.apps.templates import load_templates
+from awg_env.tasks.apps.worlds import renamed
+from awg_env.tasks.judge import Change, Facts, Table, judge
+
+BOOKS = [(1, "Holland audit", 1, 0), (2, "Holland survey", 3, 0)]
+TABLES = {"books": Table.of(["id", "title", "shelf", "due"], ["id"], BOOKS)}
+MOVE = """
+goals: Move "{book.title}" to the {shelf} shelf, until {due}.
+rows: {book: {table: books}}
+values: {shelf: {top: 3, low: 1}, due: date}
+near: /book/{book.id}
+route: [{click: Edit, beside: "{book.title}"}]
+steps: [{type: Due, text: "{due}"}, {select: Shelf, text: "{shelf}"}, {click: Save}]
+checks: [{changed: books, where: {id: "{book.id}"}, values: {shelf: "{shelf}", due: "{due}"}}]
+allow: [{added: books, where: {title: copy}}]
+"""
+
+
+@pytest.fixture
+def library(tmp_path):
+    def write(**changes):
+        (tmp_path / "move.yaml").write_text(yaml.safe_dump(yaml.safe_load(MOVE) | changes))
+        return load_templates(tmp_path)
+
+    return write
+
+
+def passes(problem, *changes, answer=None):
+    facts = Facts(changes, answer, goal=problem.intent)
+    return judge(problem.conditions, problem.allowances, facts).success
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_only_the_drawn_work_passes(library, seed):
+    problem = library().draw("move", seed, TABLES)
+    book = problem.rows["book"]
+    shelf = {"top": 3, "low": 1}[problem.values["shelf"]]
+    assert shelf != book["shelf"]
+    assert problem.near == f"/book/{book['id']}"
+    due = int(datetime.fromisoformat(problem.values["due"]).replace(tzinfo=UTC).timestamp())
+
+    def move(row, **more):
+        return Change("books", row["id"], row, {**row, "shelf": shelf, "due": due} | more)
+
+    copy = {"id": 9, "title": "copy", "shelf": 1, "due": 0}
+    assert passes(problem, move(book))
+    assert passes(problem, move(book, due=problem.values["due"]), Change("books", 9, None, copy))
+    assert not passes(problem)
+    assert not passes(problem, move(book, due=due + 86400))
+    assert not passes(problem, move(book, title="Other"))
+    assert not passes(problem, move(TABLES["books"].rows[3 - book["id"]]))
+    assert not passes(problem, move(book), Change("books", 9, copy, None))
+
+
+def test_an_answer_may_not_offer_another_rows_too(library):
+    fields = {"goals": "Which is on shelf {book.shelf}?", "answer": "{book.title}", "values": {}}
+    problem = library(**fields, checks=[], steps=[], route=[]).draw("move", 0, TABLES)
+    assert passes(problem, answer=f"It is {problem.rows['book']['title']}.")
+    assert not passes(problem, answer="Holland audit or Holland survey")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"gaols": "x"}, "did you mean 'goals'"),
+        ({"checks": []}, "doing nothing would pass"),
+        ({"goals": "Move it to {shelf} until {due}."}, "does not give {book.title}"),
+        ({"near": "/book/{bok.id}"}, "Did you mean 'book'"),
+        ({"near": "/book/{book.idd}"}, "Did you mean 'id'"),
+        ({"rows": {"book": {"table": "book"}}}, "Did you mean 'books'"),
+        ({"rows": {"book": {"table": "books", "where": {"shelf": 7}}}}, "no rows fit"),
+        ({"values": {"shelf": ["top"], "due": "datum"}}, "'datum'. Did you mean 'date'"),
+        ({"checks": [{"removed": "books"}]}, "`removed` needs `where`"),
+        ({"steps": [{"type": "Due"}]}, "need a `text`"),
+    ],
+)
+def test_a_mistake_in_a_file_is_named(library, changes, message):
+    with pytest.raises(ConfigError, match=message):
+        library(**changes).draw("move", 0, TABLES)
+
+
+def test_evaluation_plays_in_other_worlds_than_training(library, tmp_path):
+    row = {"table": "books", "key": 1, "added": {"id": 1, "title": "Holland audit"}}
+    worlds = {"train": [{"Holland": "Jenkins"}], "test": [{"Holland": "Sanders"}], "rows": [row]}
+    (tmp_path / "worlds.json").write_text(json.dumps(worlds))
+    titles = [library().world(seed).changes[0].row["title"] for seed in (0, FIRST_TRAINING_SEED)]
+    assert titles == ["Sanders audit", "Jenkins audit"]
+
+
+def test_a_surname_is_swapped_in_every_letter_case_but_not_inside_words():
+    texts = ["holland-audit", "HOLLAND41", "Hollandaise", 7]
+    assert renamed(texts, {"Holland": "Jenkins"}) == ["jenkins-audit", "JENKINS41", *texts[2:]]
+
+
+def test_a_solution_goes_by_the_goal_and_the_page(library):
+    template = library().templates["move"]
+    goal = 'Move "Holland survey" to the top shelf, until 2031-02-01.'
+    rows = [f"<tr| <td| Holland {n}> <td| <a[{i}]| Edit> > >" for n, i in ("aA", ("survey", "B"))]
+
+    def action(html, url="http://a.test/", position="0 / 1"):
+        return solve(template, {"task": goal, "html": html, "url": url, "position": position})
+
+    assert action(f"<table| {' '.join(rows)} >") == Click("B")
+    assert action(f"<table| {rows[0]} >", position="0 / 3") == ScrollPage("down")
+    form = "< <input[C]| Due:> <a[D]| Edit> >"
+    assert action(form, "http://a.test/book/2") == TypeString("C", "2031-02-01")
+    assert not isinstance(action(form), Click | TypeString | Finish)
+
+
+@pytest.mark.parametrize("folder", sorted(BUNDLED.glob("*/templates")), ids=lambda p: p.parent.name)
+def test_bundled_templates_keep_each_form_on_one_side(folder):
+    templates = load_templates(folder).templates.values()
+    assert len({(t.form, t.kind) for t in templates}) == len(templates)
+    sides = {(form, t.split) for t in templates for form in t.form.split(" + ")}
+    assert len(sides) == len({form for form, _ in sides})
+    assert {split for _, split in sides} == {"train", "test"}
