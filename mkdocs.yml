@@ -41,6 +41,8 @@ nav:
       - sandbox.md
       - infinity.md
       - webarena.md
+      - applications.md
+      - mining.md
       - own-benchmark.md
       - scaling.md
   - Agents:
@@ -51,6 +53,7 @@ nav:
       - reports.md
   - Learning:
       - reinforcement-learning.md
+      - verl.md
       - training.md
       - data.md
       - trajectories.md
