@@ -60,6 +60,9 @@ def draft(job: Job, common: Common, schema: Mapping[str, Schema]) -> Template:
         learner = Learner(job, common, schema)
         fields = {"checks": learner.checks(), "allow": learner.allowances()}
         is_on_subject = learner.is_on_subject
+        # "Delete link" may only change a row.
+        if job.kind == "delete" and not any(check.removed for check in fields["checks"]):
+            job = job.model_copy(update={"kind": "click"})
     name, goals = name_and_goals(job, is_on_subject)
     return Template(
         name=name,

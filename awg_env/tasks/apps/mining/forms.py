@@ -35,7 +35,7 @@ def forms_on(page: Page) -> Iterator[Lead]:
             run.append(element)
             continue
         inside = _form_around(page, element, run)
-        if inside and element.id not in page.old and (step := page.step_for(element)):
+        if inside and (step := page.step_for(element)):
             page.in_forms |= {e.id for e in (*inside, element) if not page.href(e)}
             if fields := _fields(page, inside):
                 yield _form_lead(page, fields, step.model_copy(update={"nth": 0}), inside[0])

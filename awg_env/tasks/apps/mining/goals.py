@@ -4,12 +4,13 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 
 from awg_env.tasks.apps.mining import words
-from awg_env.tasks.apps.mining.findings import PASSWORD, Field, Job
+from awg_env.tasks.apps.mining.findings import PASSWORD, Field, Job, Subject
 from awg_env.tasks.apps.solution import PLACEHOLDER
 
 Ask = Callable[[str], Awaitable[str]]
 """Gives a language model's reply to a prompt."""
 
+_WORDS = re.compile("[A-Z][^*{]{2,}")
 _TEXT_COLUMNS = ("description", "comment", "notes", "summary", "message")
 _REWORD = """Reword this instruction as a colleague would give it. Keep its meaning, and keep \
 everything in double quotes exactly as it is, with the quotes. Reply with the instruction alone.
@@ -19,7 +20,7 @@ everything in double quotes exactly as it is, with the quotes. Reply with the in
 
 def name_and_goals(job: Job, is_on_subject: bool) -> tuple[str, list[str]]:
     """`is_on_subject` says that the work changes the chosen row itself."""
-    rows = [f'the {s.noun} "{s.placeholder}"' for s in reversed(job.place.subjects)]
+    rows = [_row(job, subject) for subject in reversed(job.place.subjects)]
     row, noun = " in ".join(rows), job.subject.noun if job.subject else ""
     fields = [field for field in job.fields if field.use != "free"]
     if job.answer:
@@ -27,6 +28,7 @@ def name_and_goals(job: Job, is_on_subject: bool) -> tuple[str, list[str]]:
         asked = f'"{label}"' if len(label.split()) <= 4 else job.answer[0].replace("_", " ")
         name, goals = f"{noun} {asked}", _lookup(asked, row)
     elif job.kind == "create":
+        job = job.model_copy(update={"noun": f"child {noun}"}) if job.noun == noun else job
         name, goals = f"add {job.noun}", _create(job, fields, row)
     elif job.kind == "edit":
         name = f"edit {noun or _trail(job)[-1:]} {_word(fields[0])}"
@@ -42,6 +44,14 @@ def name_and_goals(job: Job, is_on_subject: bool) -> tuple[str, list[str]]:
         hint = f', such as with "{PASSWORD}"' * any(f.kind == "password" for f in job.fields)
         goals = [f"{goal} Fill in {_joined(free)} as you like{hint}." for goal in goals]
     return "-".join(re.findall("[a-z]+", name.lower())[:6]), [_capital(goal) for goal in goals]
+
+
+def _row(job: Job, subject: Subject) -> str:
+    """A noun such as "value" says too little without the name of its list."""
+    labels = [step.label for step in job.place.steps[: subject.chosen_at]]
+    is_vague = labels and not words.alike(subject.noun, " ".join([subject.table, *labels]))
+    place = f' (under "{labels[-1]}")' if is_vague and _WORDS.fullmatch(labels[-1]) else ""
+    return f'the {subject.noun} "{subject.placeholder}"{place}'
 
 
 def _lookup(asked: str, row: str) -> list[str]:
@@ -75,7 +85,7 @@ def _edit(fields: Sequence[Field], row: str, place: str) -> list[str]:
         ]
     if place:
         way = place.replace("under", "open", 1)
-        return [f"For {row}, {way}, {sets}, and save.", f"In {row}, {way} and {sets}."]
+        return [f"For {row}, {way}, {sets}, then save.", f"In {row}, {way} and {sets}."]
     return [f"Edit {row}: {sets}.", f"For {row}, {changes}.", f"In {row}, {sets}."]
 
 
@@ -98,7 +108,7 @@ def _sets(fields: Sequence[Field], verb: str = "set") -> str:
 
 def _word(field: Field) -> str:
     """A label that is a whole sentence is a hint, and no name."""
-    label = re.sub(r"\s*\(.*?\)", "", field.label.partition(":")[0]).strip()
+    label = re.sub(r"^Add |\s*\(.*?\)", "", field.label.partition(":")[0]).strip()
     is_hint = not 0 < len(label.split()) <= 4 or re.search("text area|editor", label.lower())
     if field.kind == "sentence" and is_hint:
         return f"the {field.column if field.column in _TEXT_COLUMNS else 'text'}"
@@ -108,13 +118,13 @@ def _word(field: Field) -> str:
 def _trail(job: Job) -> list[str]:
     """The labels of the way from the chosen row on. An icon's name has no capital."""
     steps = job.place.steps[job.subject.chosen_at + 1 if job.subject else 0 :]
-    return [step.label for step in steps if re.fullmatch("[A-Z][^*{]{2,}", step.label)]
+    return [step.label for step in steps if _WORDS.fullmatch(step.label)]
 
 
 def _where(job: Job, but: str = "") -> str:
     labels = [label for label in _trail(job) if label != but][-3:]
     if job.kind == "create" and labels[1:] and words.CREATES.match(labels[-1]):
-        labels.pop()
+        labels[-1:] = [] if words.CREATES.match(job.heading or "New") else [job.heading]
     if not labels and job.heading not in ("", but) and (job.fields or not job.subject):
         labels = [job.heading]
     start = "on the home page " if len(job.place.steps) == 1 and not job.subject else ""
@@ -125,7 +135,8 @@ def _is_main_form(job: Job) -> bool:
     """Whether what is created or edited says well enough where that is done."""
     if job.kind == "create":
         tables = {change.table for change in job.plays[0].changes}
-        return any(words.noun_for(table, [job.noun]) for table in tables)
+        is_own = words.OWN.search(" ".join(_trail(job)))
+        return any(words.noun_for(table, [job.noun]) for table in tables) and not is_own
     return not _trail(job) or bool(words.EDITS.match(_trail(job)[-1]))
 
 

@@ -69,6 +69,8 @@ def _rank(page: Page, element: Element, label: str, href: str, subject: Subject 
     rank = len(page.place.steps) * 0.4
     if subject:
         rank += 0 if (subject.table, subject.keys[0]) in page.names.nouns else 1.5
+        # A lone row gives no template, and would stand in the goals of all that lies behind it.
+        rank += 0 if subject.keys[1:] else 4
     if words.acts(label):
         is_asked = page.place.steps and words.acts(page.place.steps[-1].label)
         confirms = (is_asked and not href) or (words.CONFIRMS.match(label) and not subject)
