@@ -1,0 +1,24 @@
+kind: create
+split: train
+form: ' | name, rich_text_area, is_public=, exclude_from_menu | Save and continue editing'
+goals:
+- Create a new category with Name "{name}" and the description "{rich_text_area}".
+- Add a category. Set Name to "{name}" and the description to "{rich_text_area}".
+- 'I need a new category. Name: "{name}"; the description: "{rich_text_area}".'
+values:
+  name: title
+  rich_text_area: sentence
+near: /dashboard/catalogue/categories/create/
+route:
+- {click: Catalogue, kind: button}
+- {click: Categories, kind: link}
+- {click: Create new category, kind: link}
+steps:
+- {type: Name, text: '{name}'}
+- {type: Rich Text Area, text: '{rich_text_area}'}
+- {click: Save and continue editing, kind: button}
+checks:
+- added: catalogue_category
+  values: {depth: 1, numchild: 0, name: '{name}', description: '{rich_text_area}', exclude_from_menu: 0,
+    is_public: 1, ancestors_are_public: 1}
+  name: new

@@ -1,0 +1,50 @@
+kind: chain
+split: train
+form: task > Add a sub-task | title, original_estimate, create_another_sub | Save + task > Add a comment | new_comment, visibility= | Save
+goals:
+- Create a new sub-task for the task "{task.title}" in the project "{project.name}" with Title "{title}" and Original estimate "{original_estimate}". Then in the task "{task.title}" in the project "{project.name}", add a comment. Set New comment to "{new_comment_2}".
+- In the task "{task.title}" in the project "{project.name}", add a sub-task. Set Title to "{title}" and Original estimate to "{original_estimate}". Then create a new comment for the task "{task.title}" in the project "{project.name}" with New comment "{new_comment_2}".
+rows:
+  project:
+    table: projects
+    where:
+      id: [1]
+  task:
+    table: tasks
+    where:
+      id: [1, 2, 3]
+values:
+  title: sentence
+  original_estimate: number
+  new_comment_2: sentence
+near: /?controller=TaskViewController&action=show&task_id={task.id}
+route:
+- {click: '{project.name}', kind: link}
+- {click: '{task.title}', kind: link}
+steps:
+- {click: Add a sub-task, kind: link}
+- {type: Title, text: '{title}'}
+- {type: Original estimate, text: '{original_estimate}'}
+- {click: Save, kind: button}
+- {open: /}
+- {click: '{project.name}', kind: link}
+- {click: '{task.title}', kind: link}
+- {click: Add a comment, kind: link}
+- {type: New comment, text: '{new_comment_2}'}
+- {click: Save, kind: button}
+checks:
+- added: subtasks
+  values: {title: '{title}', status: 0, time_estimated: '{original_estimate}', time_spent: 0, task_id: '{task.id}',
+    user_id: 0}
+  name: new
+- added: comments
+  values: {task_id: '{task.id}', user_id: 1, comment: '{new_comment_2}'}
+  name: new_2
+allow:
+- added: project_activities
+  where: {project_id: '{project.id}', task_id: '{task.id}'}
+- changed: tasks
+  where: {id: '{task.id}', title: '{task.title}', project_id: '{project.id}'}
+  columns: [time_estimated]
+- added: project_activities
+  where: {project_id: '{project.id}', task_id: '{task.id}'}

@@ -1,0 +1,44 @@
+kind: chain
+split: train
+form: custom project role > New drag and drop restriction for the role | source_column=, destination_column=, only_for_tasks | Save + custom project role > New project restriction for the role | restriction= | Save
+goals:
+- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction", set Source column to "{source_column}", and save. Then in the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction" and set Restriction to "{restriction_2}".
+- In the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction" and set Source column to "{source_column}". Then for the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction", set Restriction to "{restriction_2}", and save.
+rows:
+  project:
+    table: projects
+    where:
+      id: [1]
+  custom_project_role:
+    table: project_has_roles
+    where:
+      role_id: [1, 2]
+values:
+  source_column: [Work in progress]
+  restriction_2: [Update only assigned tasks is permitted]
+near: /?controller=ProjectRoleController&action=show&project_id=1
+route:
+- {click: '#*', kind: link, beside: '{project.name}'}
+- {click: Configure this project, kind: link}
+- {click: Custom roles, kind: link}
+steps:
+- {click: '*{custom_project_role.role}*', kind: link}
+- {click: Add a new drag and drop restriction, kind: link}
+- {select: Source column, text: '{source_column}'}
+- {click: Save, kind: button}
+- {open: /}
+- {click: '#*', kind: link, beside: '{project.name}'}
+- {click: Configure this project, kind: link}
+- {click: Custom roles, kind: link}
+- {click: '*{custom_project_role.role}*', kind: link}
+- {click: Add a new project restriction, kind: link}
+- {select: Restriction, text: '{restriction_2}'}
+- {click: Save, kind: button}
+checks:
+- added: column_has_move_restrictions
+  values: {project_id: '{project.id}', role_id: '{custom_project_role.role_id}', src_column_id: 3,
+    dst_column_id: 1, only_assigned: 0}
+  name: new
+- added: project_role_has_restrictions
+  values: {project_id: '{project.id}', role_id: '{custom_project_role.role_id}', rule: task_update_assigned}
+  name: new_2
