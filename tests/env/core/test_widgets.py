@@ -122,6 +122,15 @@ def test_a_drawn_text_field_takes_text_and_a_trap_for_robots_stays_hidden(visit)
     assert page.effect == "481"
 
 
+def test_the_boxes_of_a_code_are_one_field(visit):
+    box = "<b onclick=t.focus() style='width:30px;border:1px solid'></b>"
+    page = visit(f"""<div style=display:flex;height:30px>{box * 3}<input id=t aria-label=Code
+        oninput=did(value) style=position:absolute;width:1px;opacity:0;pointer-events:none></div>""")
+    assert [element["text"] for element in page.info["elements"].values()] == ["Code"]
+    page.type("Code", "481")
+    assert page.effect == "481"
+
+
 MENU = "<button>Buy</button><div id=m role=menu style='position:fixed;top:50px;z-index:2;pointer-events:auto'><div role=menuitem>Delete</div></div>"
 CLOSE = "(e) => m.contains(e.target) || (m.remove(), did('closed'))"
 POPUPS = {

@@ -67,6 +67,12 @@ function roomForDrawing(field) {
   return elementAt(centreOf(rect)) === field ? MAX_STAND_IN_AREAS * areaOf(rect) : 0;
 }
 
+// A code may be drawn as a box for each character, with one field behind them all.
+const spellsOut = (item, field) =>
+  item.holdsOperable > 2 &&
+  !item.element.querySelector("a, button") &&
+  wordsIn(item).replace(/\s/g, "") === field.value;
+
 // The nearest operable ancestor that holds no other field, or else the nearest that shows.
 function drawnControlOf(field, itemOf) {
   const room = roomForDrawing(field);
@@ -76,14 +82,14 @@ function drawnControlOf(field, itemOf) {
   for (let level = 0; node && level < levels; level++, node = parentOf(node)) {
     const item = itemOf.get(node);
     if (item?.standsFor || item?.field || item?.clues & CONTROL) return null;
-    if (node === document.body || node.querySelectorAll("input:not([type=hidden])").length > 1)
-      break;
+    const fields = node.querySelectorAll("input:not([type=hidden], [aria-hidden=true])");
+    if (node === document.body || fields.length > 1) break;
     if (!item?.shown || fillsTheView(item.rect)) continue;
     const isDrawing =
       !item.holdsOperable && Math.min(item.rect.width, item.rect.height) <= MAX_DRAWING_PIXELS;
     // Each thumb of a slider has a field of its own.
     const answers = item.operable || (item.clues & CLICK && item.rect.height <= MAX_DRAWING_PIXELS);
-    if (answers || (isDrawing && field.type === "range")) return item;
+    if (answers || (isDrawing && field.type === "range") || spellsOut(item, field)) return item;
     if (isDrawing && areaOf(item.rect) <= room) nearest ??= item;
   }
   return nearest ?? (room === Infinity ? itemOf.get(field.labels?.[0]) : null);
@@ -135,7 +141,7 @@ function adoptControl(field, itemOf) {
   const item = drawnControlOf(field, itemOf);
   if (!item) return;
   if (!item.operable) makeOperable(item);
-  if (TOGGLE_TYPES.has(field.type)) withdrawIds(item);
+  if (TOGGLE_TYPES.has(field.type) || spellsOut(item, field)) withdrawIds(item);
   yieldTo(item, itemOf);
   fieldOfStandIn.set(item.element, field);
   Object.assign(item, { tag: field.localName, field, attrs: stateOf(field, field.localName) });
