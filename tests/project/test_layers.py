@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+MINING = "awg_env.tasks.apps.mining"  # It plays through an environment, as a user does.
 LAYERS = [
     "awg_env.errors awg_env.files awg_env.seeds awg_env.threads awg_env.urls",
     "awg_env.migrate awg_env.names",
@@ -18,7 +19,7 @@ LAYERS = [
     "awg_env.tasks",
     "awg_env.observer awg_env.snapshot awg_env.episode",
     "awg_env.async_env awg_env.registration awg_env.env awg_env.serving",
-    "awg_env.wrappers awg_env.__init__",
+    f"awg_env.wrappers awg_env.__init__ {MINING}",
     "awg_agents.__init__ awg_agents.support awg_agents.mind2web",
     "awg_agents.trajectory awg_agents.prompt",
     "awg_agents.models",
@@ -32,6 +33,8 @@ RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer.split(
 
 
 def part_of(module):
+    if module.startswith(MINING):
+        return MINING
     return ".".join([*module.split("."), "__init__"][:2])
 
 
