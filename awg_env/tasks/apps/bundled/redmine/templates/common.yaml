@@ -1,0 +1,9 @@
+repeatable: true
+ignore:
+  users: [updated_on]
+  user_preferences: [others]
+  projects: [updated_on]
+  issues: [updated_on]
+  time_entries: [updated_on]
+  versions: [updated_on]
+  messages: [updated_on]

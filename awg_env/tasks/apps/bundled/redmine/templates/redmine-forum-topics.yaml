@@ -1,0 +1,25 @@
+kind: lookup
+split: train
+form: forum | topics_count | Topics
+goals:
+- What is the "Topics" of the forum "{forum.name}" in the project "{project.name}"?
+- Look up the forum "{forum.name}" in the project "{project.name}", and tell me its "Topics".
+- For the forum "{forum.name}" in the project "{project.name}", what is given as "Topics"?
+rows:
+  project:
+    table: projects
+    where: {id: 1}
+  forum:
+    table: boards
+    where:
+      id: [1, 2]
+near: /projects/fleming71/boards
+route:
+- {click: Projects, kind: link}
+- {click: '{project.name}', kind: link}
+- {click: Settings, kind: link}
+- {click: Forums, kind: link}
+- {click: Forums, kind: link}
+steps:
+- {read: Topics, beside: '{forum.name}'}
+answer: '{forum.topics_count}'
