@@ -24,7 +24,7 @@ checks: [{added: note, values: {title: "{title}"}}]
 split: test
 goals: Remove the note "{note.title}".
 rows: {note: {table: note}}
-steps: [{click: Remove, beside: "{note.title}*"}]
+steps: [{click: Remove, beside: "{note.title}"}]
 checks: [{removed: note, where: {id: "{note.id}"}}]
 """,
 }
