@@ -101,7 +101,7 @@ def renamed(value: Any, names: Mapping[str, str]) -> Any:
 
 
 class StoredRow(BaseModel):
-    """A row that the worlds add, or some columns of one that they change."""
+    """A row that the worlds add or remove, or some columns of one that they change."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -109,23 +109,30 @@ class StoredRow(BaseModel):
     key: Any
     added: dict[str, Any] | None = None
     changed: dict[str, Any] | None = None
+    removed: dict[str, Any] | None = None
+    """Its columns, if its table has no key."""
 
     @classmethod
     def of(cls, change: Change) -> "StoredRow":
         if change.before is None:
             return cls(table=change.table, key=change.key, added=dict(change.row))
+        if change.after is None:
+            is_keyless = isinstance(change.key, tuple) and change.key[0] == repr(change.before)
+            return cls(table=change.table, key=change.key, removed=change.row if is_keyless else {})
         new = {name: change.row[name] for name in sorted(change.columns)}
-        return cls(table=change.table, key=change.key, changed=new if change.after else None)
+        return cls(table=change.table, key=change.key, changed=new)
 
     def updated(self, later: "StoredRow") -> "StoredRow":
+        if later.changed is None:
+            return later
         verb = "changed" if self.added is None else "added"
-        return self.model_copy(update={verb: getattr(self, verb) | (later.changed or {})})
+        return self.model_copy(update={verb: getattr(self, verb) | later.changed})
 
     def change(self, names: Mapping[str, str]) -> Change:
         key = renamed(as_key(self.key), names)
         if self.added is not None:
             return Change(self.table, key, None, renamed(self.added, names))
-        return Change(self.table, key, {}, renamed(self.changed, names))
+        return Change(self.table, key, self.removed or {}, renamed(self.changed, names))
 
 
 def as_key(stored: Any) -> Any:

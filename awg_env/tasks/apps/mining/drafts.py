@@ -114,7 +114,7 @@ def _near(job: Job) -> tuple[int, str]:
 
 def _address_pattern(job: Job, role: str, start: int) -> str:
     plays = [play for play in job.plays if start in play.paths]
-    addresses = [re.split("([/?&=])", play.paths[start]) for play in plays]
+    addresses = [re.split(r"(^/[a-z]+(?=\d+$)|[/?&=])", play.paths[start]) for play in plays]
     if len({len(address) for address in addresses}) != 1:
         return ""
     pattern = ""

@@ -105,8 +105,9 @@ class Explorer:
             await trials.try_click(job, changes)
             return
         trials.ignore(changes)
-        if len(player.view.tab_titles) > 1 or not player.can_go_on:
+        if len(player.view.tab_titles) > 1 or not player.view.url.startswith("http"):
             player.spoil()
+            raise Lost("it opens another window")
         if "error" in player.view.notices:
             raise Lost("it leads to an error")
         place.key, place.steps = lead.key, [*place.steps, lead.step]

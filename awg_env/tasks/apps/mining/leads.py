@@ -13,7 +13,7 @@ from awg_env.tasks.apps.mining.pages import Page, holds_text, is_plain
 from awg_env.tasks.apps.solution import Step, facts_in, label_of, path_of
 from awg_env.tasks.apps.worlds import as_key, date_in
 
-_FILE = re.compile(r"\.(?!html?\b|php\b|aspx?\b|jsp\b)[a-z]{2,4}(\?|$)|[?&]format=")
+_NO_PAGE = re.compile(r"\.(?!html?\b|php\b|aspx?\b|jsp\b)[a-z]{2,4}(\?|$)|[?&]format=|\bhelp\b")
 
 
 def clicks_on(page: Page) -> Iterator[Lead]:
@@ -32,7 +32,7 @@ def clicks_on(page: Page) -> Iterator[Lead]:
         label = "" if "{" in step.label else label
         if page.old and step in page.place.steps[-1:] and not words.acts(label):
             continue
-        if words.AVOIDED.search(label) or _FILE.search(href) or _is_trimming(page, element):
+        if words.AVOIDED.search(label) or _NO_PAGE.search(href) or _is_trimming(page, element):
             continue
         key = _key(page, element, step, subject, elements[number - 1])
         rank = _rank(page, element, label, href, subject)

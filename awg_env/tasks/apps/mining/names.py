@@ -38,7 +38,7 @@ class Names:
                     if self.is_made_up(text):
                         if made_here:
                             self.rows[text][name, column].append(key)
-                    elif column in words.NAME_COLUMNS and not made_here:
+                    elif column.lstrip("_").lower() in words.NAME_COLUMNS and not made_here:
                         self.rows[text][name, column].append(key)
                     elif column in ("slug", "identifier"):
                         self._slugs.add(text)
@@ -68,6 +68,8 @@ class Names:
 
         def part(text: str, may_be_name: bool = True) -> str:
             once = any(len(keys) == 1 for keys in self.rows.get(text, {}).values())
+            if re.fullmatch(r"[a-z]+\d+", text) and not (self.is_made_up(text) or once):
+                return re.sub(r"\d+", "*", text)
             if self.is_made_up(text) or not re.fullmatch(r"[A-Za-z_.-]*", text):
                 return "*"
             return "~" if may_be_name and (once or text in self._slugs) else text
@@ -81,6 +83,8 @@ class Names:
         """The table that a column refers to, as declared or else by the usual naming."""
         if declared := self.schema[table].references.get(column):
             return declared
+        if column in self.tables and self.schema[column].key == ("id",):
+            return column
         stem, own = column.removesuffix("_id"), words.singular(table)
         names = (stem, f"{own}_{stem}") if stem != column else ()
         return next((t for name in names for t in self.tables if words.singular(t) == name), "")

@@ -95,7 +95,8 @@ class Page:
         rows: dict[Column, dict[str, Any]] = defaultdict(dict)
         linked: Counter[Column] = Counter()
         for element, names in members:
-            tokens = set(re.split("[/?&=-]", unquote(self.href(element) or "")))
+            href = unquote(self.href(element) or "")
+            tokens = {*re.split("[/?&=-]", href), *re.findall(r"^/[a-z]+(\d+)$", href)}
             # Of each column, the name that stands nearest counts.
             nearest = {c: name for name in reversed(names) for c in self.names.rows[name]}
             for column, name in nearest.items():

@@ -314,7 +314,11 @@ class Trials:
             first, extras = self._rng.sample([*first, *extras], 1), []
         extras += self._rng.sample(selects, min(len(selects), 1))
         ways = [needed + first + extras, needed + (texts[:1] or selects[:1])]
-        for way in ways + [needed + empty] * (is_blank and 0 < len(empty) <= 8):
+        ways += [needed + empty] * (is_blank and 0 < len(empty) <= 8)
+        ways += [[f for f in (*needed, *texts[:2]) if f.kind != "password"]] * any(
+            field.kind == "password" and not field.required for field in needed
+        )
+        for way in ways:
             yield {field.name for field in way}
 
     def _holders(
@@ -333,8 +337,12 @@ class Trials:
 
     async def _create(self, job: Job, probe: Play, main: Change, surname: str) -> bool:
         """Three look-alikes stay in the worlds. False if the form only writes one row anew."""
-        job.kind, job.plays = "create", [probe]
-        job.fields = [f for f in job.fields if f.use == "given" or _is_needed(f)]
+        tried, job.kind = job.fields, "create"
+        job.fields = [field for field in tried if field.use == "given" or _is_needed(field)]
+        # A text that no column holds may be in a file, which the worlds would lack.
+        if any(field.kind == "sentence" and field not in job.fields for field in tried):
+            probe = await self._play(job, 0, job.fields, surname)
+        job.plays = [probe]
         labels = [job.heading, _opener(job), job.submit_label]
         nouns = [*map(words.object_of, labels), words.noun_for(main.table, labels)]
         job.noun = next(filter(None, nouns), words.singular(main.table.split("_")[-1]))
@@ -369,12 +377,9 @@ class Trials:
         rows = {(row.table, as_key(row.key)): row for row in self.found.rows}
         for change in counted(play.changes, self.found.common):
             old, new = rows.pop((change.table, change.key), None), StoredRow.of(change)
-            is_blob = any(
-                "\ufffd" in str(value) or "\0" in str(value) for value in change.row.values()
-            )
-            if is_blob or (change.after is None and not (old and old.added)):
-                return True
-            if change.after is not None:
+            if re.search("[\0\ufffd]", "".join(map(str, change.row.values()))):
+                return True  # A world holds no binary data.
+            if change.after or not (old and old.added):
                 rows[change.table, change.key] = old.updated(new) if old else new
         self.found.rows = list(rows.values())
         self.found.made.append((main.table, main.key, job.noun))

@@ -30,7 +30,7 @@ AVOIDED = _any_of(
     r"attach\w* screenshot password two.factor skip by.e-?mail test.e-?mail ctrl "
     "^(close|times|x)$ ^no"
 )
-_TALLY = re.compile("cache|_stats?$|statistic|analytic")
+_TALLY = re.compile("cache|_stats?$|statistic|analytic|_fts")
 _LOG = re.compile(
     "(?<!cata)(?<!b)log(?!in)|histor|activit|journal|audit|_version|revision|change|notif|index|search"
     "|transition"
