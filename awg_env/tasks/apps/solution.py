@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from typing import Annotated, Any, Protocol, Self
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -215,7 +216,7 @@ def solve(template: Solved, observation: Mapping[str, Any]) -> Action:
             if step.open is not None:
                 script.do(JumpTo(urljoin(view.url, step.open)))
             elif step.read is not None:
-                return script.read("answer", lambda seen, step=step: _read(step, seen))
+                return script.read("answer", partial(_read, step))
             else:
                 script.operate(_Target(step), step.action)
         return None

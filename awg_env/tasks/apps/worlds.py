@@ -118,7 +118,9 @@ class StoredRow(BaseModel):
             return cls(table=change.table, key=change.key, added=dict(change.row))
         if change.after is None:
             is_keyless = isinstance(change.key, tuple) and change.key[0] == repr(change.before)
-            return cls(table=change.table, key=change.key, removed=change.row if is_keyless else {})
+            return cls(
+                table=change.table, key=change.key, removed=dict(change.row) if is_keyless else {}
+            )
         new = {name: change.row[name] for name in sorted(change.columns)}
         return cls(table=change.table, key=change.key, changed=new)
 

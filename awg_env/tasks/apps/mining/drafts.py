@@ -26,7 +26,8 @@ _USES = 3
 
 def draft(job: Job, common: Common, schema: Mapping[str, Schema]) -> Template:
     """The template that a job's plays bear out. Raises `Lost` if there is none."""
-    assert job.submit is not None
+    submit = job.submit
+    assert submit is not None
     rows = {s.role: _rows_of(s, s is job.subject, schema) for s in job.place.subjects}
     start, near = _near(job)
     values: dict[str, Any] = {}
@@ -73,7 +74,7 @@ def draft(job: Job, common: Common, schema: Mapping[str, Schema]) -> Template:
         values=values,
         near=near,
         route=job.place.steps[:start],
-        steps=[*steps, job.submit],
+        steps=[*steps, submit],
         **fields,
     )
 
@@ -166,7 +167,7 @@ def _subject(template: Template) -> tuple[str, RowChoice | None]:
 
 
 def _naming_column(template: Template, role: str) -> str:
-    names = PLACEHOLDER.findall(template.goals[0])
+    names: list[str] = PLACEHOLDER.findall(template.goals[0])
     return next(name for name in names if name.startswith(f"{role}.")).partition(".")[2]
 
 
@@ -216,7 +217,7 @@ def _on_same_kind(first: Template, second: Template) -> dict[str, str] | None:
 
 def _both(one: RowChoice, other: RowChoice) -> RowChoice | None:
     """The rows that are in both choices."""
-    where = {}
+    where: dict[str, Any] = {}
     for column, values in one.where.items():
         mine, theirs = (
             v if isinstance(v, list) else [v] for v in (values, other.where.get(column))

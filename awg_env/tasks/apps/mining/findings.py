@@ -1,5 +1,6 @@
 """What the miner has found so far. All of it is saved, so that mining can resume."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -7,7 +8,7 @@ from pydantic import BaseModel
 from awg_env.tasks.apps.solution import Step
 from awg_env.tasks.apps.templates import Common, Kind
 from awg_env.tasks.apps.worlds import StoredRow, World
-from awg_env.tasks.judge import Change
+from awg_env.tasks.judge import Change, Row
 
 PASSWORD = "Quiet-harbour-4821"
 
@@ -75,7 +76,7 @@ class Play(BaseModel):
     """One piece of work as it was done, and what it did to the database."""
 
     keys: dict[str, Any]
-    rows: dict[str, dict[str, Any]]
+    rows: Mapping[str, Row]
     values: dict[str, str] = {}
     changes: list[Change] = []
     paths: dict[int, str] = {}

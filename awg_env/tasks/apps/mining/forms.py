@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from awg_env.observation.view import Element
@@ -47,7 +47,8 @@ def forms_on(page: Page) -> Iterator[Lead]:
 def _form_around(page: Page, button: Element, run: list[Element]) -> list[Element]:
     """The elements from the first field on, in the smallest part of the page that has any."""
     is_command = words.object_of(label_of(button))
-    for is_field in [holds_text] if is_command else [holds_text, partial(_is_choice, page)]:
+    tests: list[Callable[[Element], bool]] = [holds_text, partial(_is_choice, page)]
+    for is_field in tests[:1] if is_command else tests:
         for group in list(page.around(button.node))[:-1] or [page.view.root]:
             ids = {node.id for node in group.walk()}
             inside = [e for e in run if e.id in ids and e.id not in page.old]

@@ -123,7 +123,7 @@ def _trail(job: Job) -> list[str]:
 
 def _where(job: Job, but: str = "") -> str:
     labels = [label for label in _trail(job) if label != but][-3:]
-    if job.kind == "create" and labels[1:] and words.CREATES.match(labels[-1]):
+    if job.kind == "create" and labels[1:] and words.object_of(labels[-1]):
         labels[-1:] = [] if words.CREATES.match(job.heading or "New") else [job.heading]
     if not labels and job.heading not in ("", but) and (job.fields or not job.subject):
         labels = [job.heading]
@@ -135,8 +135,9 @@ def _is_main_form(job: Job) -> bool:
     """Whether what is created or edited says well enough where that is done."""
     if job.kind == "create":
         tables = {change.table for change in job.plays[0].changes}
-        is_own = words.OWN.search(" ".join(_trail(job)))
-        return any(words.noun_for(table, [job.noun]) for table in tables) and not is_own
+        said = " ".join([*_trail(job), job.heading, job.submit_label])
+        is_plain = words.alike(job.noun, said) and not words.OWN.search(" ".join(_trail(job)))
+        return is_plain and any(words.noun_for(table, [job.noun]) for table in tables)
     return not _trail(job) or bool(words.EDITS.match(_trail(job)[-1]))
 
 

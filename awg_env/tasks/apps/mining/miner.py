@@ -39,7 +39,7 @@ STATE_FILE, REPORT_FILE = ".mining.json", "report.md"
 DEFAULT_STEPS = 2000
 _TRAINING_WORLDS, _TEST_WORLDS = 4, 2
 _SAVE_SECONDS, _REPLAYS = 3, 3
-_CHAINS_FOR_EACH = 0.4
+_CHAINS_FOR_EACH = 0.5
 
 
 @dataclass(frozen=True)
@@ -271,14 +271,18 @@ def _digest(text: str) -> str:
 
 def _yaml(data: dict[str, Any]) -> str:
     """With a line for each wording, value and step."""
-    parts = []
+    text = ""
     for key, value in data.items():
         by_lines = key == "goals" or not isinstance(value, list | dict)
         by_lines |= key in ("values", "ignore") and all(isinstance(v, str) for v in value.values())
-        style: dict[str, Any] = {"default_flow_style": False, "width": 1000} if by_lines else {}
-        options = {"default_flow_style": None, "width": 96} | style
-        parts.append(yaml.safe_dump({key: value}, sort_keys=False, allow_unicode=True, **options))
-    return "".join(parts)
+        text += yaml.safe_dump(
+            {key: value},
+            sort_keys=False,
+            allow_unicode=True,
+            default_flow_style=False if by_lines else None,
+            width=1000 if by_lines else 96,
+        )
+    return text
 
 
 def _report_text(found: Findings, templates: Sequence[Template], dropped: dict[str, str]) -> str:

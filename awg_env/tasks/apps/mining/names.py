@@ -96,5 +96,5 @@ class Names:
             for column, keys in self.rows.get(option, {}).items():
                 if len(keys) == 1 and isinstance(keys[0], int):
                     found[column][option] = keys[0]
-        column = max(found, key=lambda each: len(found[each]), default=None)
-        return (column[0], found[column]) if column else ("", {})
+        best = max(found, key=lambda each: len(found[each]), default=None)
+        return (best[0], found[best]) if best else ("", {})

@@ -81,7 +81,7 @@ class Page:
             if names and href is not None and not holds_text(element):
                 shape = self.names.shape(href).replace("~", "*")
                 alike[pattern, element.kind, shape].append((element, names))
-        found = {}
+        found: dict[str, tuple[Step, Subject]] = {}
         for (pattern, kind, _), members in alike.items():
             if subject := self._subject_of(members, pattern):
                 name = subject.placeholder
@@ -111,7 +111,7 @@ class Page:
             noun = words.noun_for(column[0], self._phrases(members[0][0]))
             return linked[column], len(rows[column]), column[1] in words.NAME_COLUMNS, len(noun)
 
-        table, column = best = max(rows, key=merit)
+        table, named_by = best = max(rows, key=merit)
         keys = list(rows[best].values())
         ours = [key for name, key in self.names.nouns if name == table and key in keys]
         in_table = any(group.tag == "tr" for group in self.around(members[0][0].node))
@@ -132,7 +132,7 @@ class Page:
         keys = ours if len(ours) > 1 else ours + [key for key in keys if key not in ours]
         at = len(self.place.steps)
         return Subject(
-            role=role, noun=noun, table=table, column=column, keys=keys[:_MAX_ROWS], chosen_at=at
+            role=role, noun=noun, table=table, column=named_by, keys=keys[:_MAX_ROWS], chosen_at=at
         )
 
     def _noun_by_plural(self, table: str, phrases: list[str]) -> str:

@@ -68,7 +68,11 @@ def singular(noun: str) -> str:
 def object_of(phrase: str) -> str:
     """The "task" of "Add a new task"."""
     match = _OBJECT.match(phrase.lower())
-    noun = re.split(r" (?:to|in|for|from|on) ", f" {match[1]} ")[0].strip() if match else ""
+    noun = (
+        re.split(r" (?:to|in|for|from|on|editing|details|form) ", f" {match[1]} ")[0].strip()
+        if match
+        else ""
+    )
     return noun if noun != "new" and len(noun.split()) <= 3 else ""
 
 
