@@ -112,7 +112,7 @@ def _word(field: Field) -> str:
     is_hint = not 0 < len(label.split()) <= 4 or re.search("text area|editor", label.lower())
     if field.kind == "sentence" and is_hint:
         return f"the {field.column if field.column in _TEXT_COLUMNS else 'text'}"
-    return label
+    return f'"{label}"' if len(label.split()) > 7 else label
 
 
 def _trail(job: Job) -> list[str]:

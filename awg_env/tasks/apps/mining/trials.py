@@ -248,7 +248,7 @@ class Trials:
         self._rng.seed(job.form)
         offered, surname = job.fields, self._rng.choice(self.surnames)
         is_blank = not next((f.filled for f in offered if f.kind in _MAIN_TEXTS), False)
-        is_blank |= bool(words.CREATES.match(job.heading) and job.heading == _opener(job))
+        is_blank |= bool(words.CREATES.match(job.heading) and words.CREATES.match(_opener(job)))
         probe = await self._probe(job, is_blank, surname)
         holders = self._holders(job, probe)
         for field in job.fields:

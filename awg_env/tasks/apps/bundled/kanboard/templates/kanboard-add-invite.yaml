@@ -2,9 +2,9 @@ kind: create
 split: train
 form: Invite people | emails, add_these_people | Save
 goals:
-- Create a new invite with Emails "{emails}" and Add these people to this project "{add_these_people}".
-- Add an invite. Set Emails to "{emails}" and Add these people to this project to "{add_these_people}".
-- 'I need a new invite. Emails: "{emails}"; Add these people to this project: "{add_these_people}".'
+- Create a new invite with Emails "{emails}" and these people to this project "{add_these_people}".
+- Add an invite. Set Emails to "{emails}" and these people to this project to "{add_these_people}".
+- 'I need a new invite. Emails: "{emails}"; these people to this project: "{add_these_people}".'
 values:
   emails: sentence
   add_these_people: {Dorsey audit: 1, Dorsey redesign: 2, Santiago inspection: 3}

@@ -3,7 +3,7 @@ split: test
 form: project > Add new tag | name | Save + project > Global tags | enable_global_tags= | Save
 goals:
 - Create a new tag for the project "{project.name}" with Name "{name}". Then in the project "{project.name}", open "Configure this project" > "Tags" and turn off "Enable global tags for this project".
-- In the project "{project.name}", add a tag. Set Name to "{name}". Then for the project "{project.name}", open "Configure this project" > "Tags", turn off "Enable global tags for this project", and save.
+- In the project "{project.name}", add a tag. Set Name to "{name}". Then for the project "{project.name}", open "Configure this project" > "Tags", turn off "Enable global tags for this project", then save.
 rows:
   project:
     table: projects

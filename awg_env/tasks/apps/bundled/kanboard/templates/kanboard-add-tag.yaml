@@ -1,5 +1,5 @@
 kind: create
-split: train
+split: test
 form: Add new tag | name | Save
 goals:
 - Create a new tag with Name "{name}".

@@ -2,8 +2,8 @@ kind: click
 split: test
 form: /?controller=ProjectTagController&action=confirmMakeGlobalTag&tag_id=*&project_id=* > Yes
 goals:
-- Use "Change to global tag" on the tag "{tag.name}" in the project "{project.name}".
-- For the tag "{tag.name}" in the project "{project.name}", choose "Change to global tag".
+- Use "Change to global tag" on the tag "{tag.name}" (under "Tags") in the project "{project.name}".
+- For the tag "{tag.name}" (under "Tags") in the project "{project.name}", choose "Change to global tag".
 rows:
   project:
     table: projects

@@ -1,5 +1,5 @@
 kind: delete
-split: train
+split: test
 form: /?controller=LinkController&action=confirm&link_id=* remove > Yes
 goals:
 - Delete the link label "{link_label.label}".

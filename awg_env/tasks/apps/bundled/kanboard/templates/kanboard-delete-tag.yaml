@@ -2,9 +2,9 @@ kind: delete
 split: test
 form: /?controller=TagController&action=confirm&tag_id=* remove > Yes
 goals:
-- Delete the tag "{tag.name}".
-- Remove the tag "{tag.name}".
-- We no longer need the tag "{tag.name}". Please delete it.
+- Delete the tag "{tag.name}" (under "Tags management").
+- Remove the tag "{tag.name}" (under "Tags management").
+- We no longer need the tag "{tag.name}" (under "Tags management"). Please delete it.
 rows:
   tag:
     table: tags

@@ -2,7 +2,7 @@ kind: edit
 split: train
 form: custom project role > New project restriction for the role | restriction= | Save
 goals:
-- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction", set Restriction to "{restriction}", and save.
+- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction", set Restriction to "{restriction}", then save.
 - In the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction" and set Restriction to "{restriction}".
 rows:
   project:

@@ -2,7 +2,7 @@ kind: edit
 split: test
 form: custom project role > New column restriction for the role | rule=, column= | Save
 goals:
-- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new column restriction", set Rule to "{rule}", and save.
+- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new column restriction", set Rule to "{rule}", then save.
 - In the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new column restriction" and set Rule to "{rule}".
 rows:
   project:

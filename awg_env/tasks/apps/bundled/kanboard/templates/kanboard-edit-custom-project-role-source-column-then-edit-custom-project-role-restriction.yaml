@@ -2,8 +2,8 @@ kind: chain
 split: train
 form: custom project role > New drag and drop restriction for the role | source_column=, destination_column=, only_for_tasks | Save + custom project role > New project restriction for the role | restriction= | Save
 goals:
-- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction", set Source column to "{source_column}", and save. Then in the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction" and set Restriction to "{restriction_2}".
-- In the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction" and set Source column to "{source_column}". Then for the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction", set Restriction to "{restriction_2}", and save.
+- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction", set Source column to "{source_column}", then save. Then in the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction" and set Restriction to "{restriction_2}".
+- In the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction" and set Source column to "{source_column}". Then for the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new project restriction", set Restriction to "{restriction_2}", then save.
 rows:
   project:
     table: projects

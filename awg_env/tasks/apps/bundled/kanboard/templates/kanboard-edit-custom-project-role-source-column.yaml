@@ -2,7 +2,7 @@ kind: edit
 split: train
 form: custom project role > New drag and drop restriction for the role | source_column=, destination_column=, only_for_tasks | Save
 goals:
-- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction", set Source column to "{source_column}", and save.
+- For the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction", set Source column to "{source_column}", then save.
 - In the custom project role "{custom_project_role.role}" in the project "{project.name}", open "Add a new drag and drop restriction" and set Source column to "{source_column}".
 rows:
   project:

@@ -2,7 +2,7 @@ kind: edit
 split: test
 form: project > Global tags | enable_global_tags= | Save
 goals:
-- For the project "{project.name}", open "Configure this project" > "Tags", turn off "Enable global tags for this project", and save.
+- For the project "{project.name}", open "Configure this project" > "Tags", turn off "Enable global tags for this project", then save.
 - In the project "{project.name}", open "Configure this project" > "Tags" and turn off "Enable global tags for this project".
 rows:
   project:

@@ -2,7 +2,7 @@ kind: edit
 split: test
 form: project > Predefined Email Subjects | predefined_email_subjects | Save
 goals:
-- For the project "{project.name}", open "Configure this project" > "Predefined contents", set Predefined Email Subjects to "{predefined_email_subjects}", and save.
+- For the project "{project.name}", open "Configure this project" > "Predefined contents", set Predefined Email Subjects to "{predefined_email_subjects}", then save.
 - In the project "{project.name}", open "Configure this project" > "Predefined contents" and set Predefined Email Subjects to "{predefined_email_subjects}".
 rows:
   project:

@@ -2,9 +2,9 @@ kind: edit
 split: train
 form: tag > Edit a tag | name= | Save
 goals:
-- 'Edit the tag "{tag.name}": set Name to "{name}".'
-- For the tag "{tag.name}", change Name to "{name}".
-- In the tag "{tag.name}", set Name to "{name}".
+- 'Edit the tag "{tag.name}" (under "Tags management"): set Name to "{name}".'
+- For the tag "{tag.name}" (under "Tags management"), change Name to "{name}".
+- In the tag "{tag.name}" (under "Tags management"), set Name to "{name}".
 rows:
   tag:
     table: tags

@@ -2,7 +2,7 @@ kind: edit
 split: train
 form: task | swimlane, column=, position=, insert_before_this, insert_after_this | Save
 goals:
-- For the task "{task.title}" in the project "{project.name}", open "Move position", set Column to "{column}", and save.
+- For the task "{task.title}" in the project "{project.name}", open "Move position", set Column to "{column}", then save.
 - In the task "{task.title}" in the project "{project.name}", open "Move position" and set Column to "{column}".
 rows:
   project:

@@ -2,7 +2,7 @@ kind: edit
 split: train
 form: task | swimlane, column=, category, assignee= | Save
 goals:
-- For the task "{task.title}" in the project "{project.name}", open "Duplicate to project", set Column to "{column}", and save.
+- For the task "{task.title}" in the project "{project.name}", open "Duplicate to project", set Column to "{column}", then save.
 - In the task "{task.title}" in the project "{project.name}", open "Duplicate to project" and set Column to "{column}".
 rows:
   project:

@@ -1,0 +1,3 @@
+repeatable: true
+ignore:
+  helpdesk_ticket: [modified]

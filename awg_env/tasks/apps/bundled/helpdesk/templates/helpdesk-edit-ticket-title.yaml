@@ -1,0 +1,28 @@
+kind: edit
+split: test
+form: ticket | reassign_ticket=, title=, comment=, public=, new_status, time_spent | Submit
+goals:
+- For the ticket "{ticket.title}", open "Edit", set Title to "{title}" and New Status to "{new_status}", then save.
+- In the ticket "{ticket.title}", open "Edit" and set Title to "{title}" and New Status to "{new_status}".
+rows:
+  ticket:
+    table: helpdesk_ticket
+    where:
+      id: [8412, 8413, 8414]
+values:
+  title: title
+  new_status: [Duplicate]
+near: /tickets/{ticket.id}/
+route:
+- {click: Logo Helpdesk, kind: link}
+- {click: '*{ticket.title}', kind: link}
+steps:
+- {click: ellipsis-vertical, kind: button}
+- {click: Edit, kind: link}
+- {type: Title, text: '{title}'}
+- {select: New Status, text: '{new_status}'}
+- {click: Submit, kind: button}
+checks:
+- changed: helpdesk_followup
+  where: {ticket_id: '{ticket.id}', public: 1, user_id: 300, new_status: null, message_id: null, time_spent: null}
+  values: {title: '{title}', new_status: 5}

@@ -1,0 +1,22 @@
+kind: lookup
+split: train
+form: task | description | Description
+goals:
+- What is the "Description" of the task "{task.title}" in the project "{project.name}"?
+- Look up the task "{task.title}" in the project "{project.name}", and tell me its "Description".
+- For the task "{task.title}" in the project "{project.name}", what is given as "Description"?
+rows:
+  project:
+    table: projects
+    where: {id: 1}
+  task:
+    table: tasks
+    where:
+      id: [1, 2, 3]
+near: /?controller=BoardViewController&action=show&project_id=1
+route:
+- {click: '{project.name}', kind: link}
+steps:
+- {click: edit, kind: link, beside: '{task.title}'}
+- {read: Description}
+answer: '{task.description}'
