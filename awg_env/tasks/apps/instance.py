@@ -28,7 +28,10 @@ class Instance:
         """The way in, for the present episode alone."""
         self.login: dict[str, Any] | None = None
         """The browser's side of a login that is part of the saved state."""
+        self.restart_for_worlds = False
+        """Set for an application whose caches follow its own writes, but miss a world's."""
         self.process: Process | None = None
+        self._world: Sequence[Change] = ()
         self._copy: WorkingCopy | None = None
         self._port: Port | None = None
         self._baseline: Tables = {}
@@ -112,7 +115,8 @@ class Instance:
         at_rest = self.route is None or self.route.close()
         if not self._is_healthy():
             self._close()
-        if restart or not at_rest:
+        last, self._world = self._world, world
+        if restart or not at_rest or (self.restart_for_worlds and world != last):
             self._stop()
         if self._copy is None:
             self._copy = WorkingCopy(self.manifest)

@@ -41,7 +41,7 @@ class AppTask(Task):
             )
         instance, manifest = self.instance, self.instance.manifest
         # Such a login is saved with the state, and so must come before any one world.
-        lasting = manifest.login is not None and not manifest.restart
+        lasting = manifest.login and not (manifest.restart or instance.restart_for_worlds)
         await instance.reset(() if lasting else self._world, self._now)
         assert instance.route is not None
         if holds_clock(manifest):

@@ -2,6 +2,8 @@ name: trac
 install: |
   "$PYTHON" -m venv "$APP"
   "$APP/bin/pip" install --quiet --disable-pip-version-check Trac==1.6 'setuptools<80'
+  # Its cache of ticket fields would outlast a change of world, and so need a restart.
+  sed -i 's/_local.meta = self._local.cache = None/&; self._cache = {}/' "$APP"/lib/*/*/trac/cache.py
 setup: |
   "$APP/bin/trac-admin" "$STATE" initenv Tracker sqlite:db/trac.db
   "$APP/bin/trac-admin" "$STATE" <<END
