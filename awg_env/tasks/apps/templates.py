@@ -288,6 +288,8 @@ class Common(_Model):
     """What holds for all the templates of a folder."""
 
     repeatable: bool = False
+    restart_for_worlds: bool = False
+    """Whether the application's memory can show one world's rows in another."""
     ignore: dict[str, list[str] | Literal["all"]] = {}
     """For each table, the columns whose changes never count."""
 

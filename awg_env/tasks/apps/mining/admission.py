@@ -1,6 +1,8 @@
 """A template is admitted if its solution passes on fresh seeds, and wrong work does not."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
@@ -81,6 +83,19 @@ class Examiner:
         first, second = [await self.play(template, _FIRST_SEEDS[0], near=False) for _ in range(2)]
         if first.screens != second.screens:
             raise Lost("equal plays show different pages")
+
+    async def require_forgetful(self, paths: Sequence[str]) -> None:
+        """After a change of world, these pages must show none of the earlier surnames."""
+        first, second = map(self._library.world, _FIRST_SEEDS)
+        gone = {*first.names, *first.names.values()} - set(second.names.values())
+        for world in (first, second):
+            await self._player.reset(world.changes)
+            for path in paths:
+                with suppress(Lost):
+                    await self._player.jump(world.rename(path))
+                shown = re.findall("[A-Z][a-z]+", self._player.observation["html"])
+                if world is second and not gone.isdisjoint(shown):
+                    raise Lost(f"{path} still shows another world")
 
     async def draw(self, template: Template, seed: int) -> Problem:
         world = self._library.world(seed)

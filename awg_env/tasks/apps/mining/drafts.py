@@ -83,11 +83,14 @@ def require_clear(job: Job, template: Template, jobs: Sequence[Job]) -> None:
     """A goal must name the row that it is about, and there must be another to mistake for it."""
     if job.subject and not job.subject.keys[1:]:
         raise Lost("it works on only one row")
-    if job.subject or job.kind == "create":
+    if job.subject:
         return
-    listed = {other.subject.table for other in jobs if other.subject}
-    is_own = words.OWN.search(template.goals[0])
-    if job.kind == "delete" or (template.checks[0].table in listed and not is_own):
+    if job.kind == "create":
+        is_unnamed = bool(re.search(r"/\d+\b", job.place.stops[-1][1]))
+    else:
+        listed = {other.subject.table for other in jobs if other.subject}
+        is_unnamed = template.checks[0].table in listed
+    if job.kind == "delete" or (is_unnamed and not words.OWN.search(template.goals[0])):
         raise Lost("its goal could not say which row is meant")
 
 

@@ -38,7 +38,7 @@ Progress = Callable[[str, int, int, str], None]
 STATE_FILE, REPORT_FILE = ".mining.json", "report.md"
 DEFAULT_STEPS = 2000
 _TRAINING_WORLDS, _TEST_WORLDS = 4, 2
-_SAVE_SECONDS, _REPLAYS = 3, 3
+_SAVE_SECONDS, _REPLAYS, _PAGES_TO_REREAD = 3, 3, 12
 _CHAINS_FOR_EACH = 0.5
 
 
@@ -120,6 +120,7 @@ class _Run:
             await self._instance.schema(),
         )
         examiner = Examiner(player, Library({}, worlds, found.common), schema)
+        await self._test_memory(examiner)
         admitted: list[Template] = []
         for number, job in enumerate(found.jobs, start=1):
             with self._dropping(job.form):
@@ -151,6 +152,18 @@ class _Run:
         found.common = found.common.model_copy(update={"repeatable": repeatable})
         return admitted
 
+    async def _test_memory(self, examiner: Examiner) -> None:
+        """A process that caches rows must be restarted for each world. Selects show that best."""
+        found = self._found
+        jobs = sorted(found.jobs, key=lambda job: all(f.kind != "select" for f in job.fields))
+        paths = list(dict.fromkeys(job.place.stops[-1][1] for job in jobs))[:_PAGES_TO_REREAD]
+        try:
+            if not self._instance.manifest.restart:
+                await self._once("forgets", None, partial(examiner.require_forgetful, paths))
+        except Lost:
+            found.common = found.common.model_copy(update={"restart_for_worlds": True})
+        self._instance.restart_for_worlds = found.common.restart_for_worlds
+
     @contextmanager
     def _dropping(self, form: str) -> Iterator[None]:
         try:
@@ -158,12 +171,12 @@ class _Run:
         except Lost as lost:
             self.dropped[form] = str(lost)
 
-    def _key(self, question: str, template: Template) -> str:
-        played = template.model_dump_json(exclude={"name", "goals", "split"})
+    def _key(self, question: str, template: Template | None) -> str:
+        played = template and template.model_dump_json(exclude={"name", "goals", "split"})
         return _digest(f"{question} {len(self._found.rows)} {played}")
 
     async def _once(
-        self, question: str, template: Template, examine: Callable[[], Awaitable[None]]
+        self, question: str, template: Template | None, examine: Callable[[], Awaitable[None]]
     ) -> None:
         """An examination, which a resumed run does not play again."""
         key, verdicts = self._key(question, template), self._found.verdicts
