@@ -200,7 +200,9 @@ class _Application:
 
     def take(self) -> Instance:
         self._idle = [instance for instance in self._idle if instance.owner == os.getpid()]
-        return self._idle.pop() if self._idle else Instance(self.manifest)
+        instance = self._idle.pop() if self._idle else Instance(self.manifest)
+        instance.restart_for_worlds = self.library.common.restart_for_worlds
+        return instance
 
     def give_back(self, instance: Instance) -> None:
         self._idle.append(instance)
