@@ -2,9 +2,9 @@ kind: create
 split: train
 form: Product Class details | name, requires_shipping=, track_stock_levels= | Save
 goals:
-- Create a new product type (under "Catalogue" > "Product Types") with Name "{name}".
-- Add a product type (under "Catalogue" > "Product Types"). Set Name to "{name}".
-- 'I need a new product type (under "Catalogue" > "Product Types"). Name: "{name}".'
+- Create a new product type (under "Catalogue" > "Product Types" > "Product Class details") with Name "{name}".
+- Add a product type (under "Catalogue" > "Product Types" > "Product Class details"). Set Name to "{name}".
+- 'I need a new product type (under "Catalogue" > "Product Types" > "Product Class details"). Name: "{name}".'
 values:
   name: title
 near: /dashboard/catalogue/product-type/create/

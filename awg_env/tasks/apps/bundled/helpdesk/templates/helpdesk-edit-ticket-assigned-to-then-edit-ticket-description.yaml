@@ -2,8 +2,8 @@ kind: chain
 split: test
 form: ticket | assigned_to= | Save ticket assignment + ticket | title=, queue=, submitter_e_mail=, description=, priority=, due_on= | Save Changes
 goals:
-- 'Edit the ticket "{ticket.title}": set Assigned to to "{assigned_to}". Then for the ticket "{ticket.title}", change Description to "{description_2}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item_2}".'
-- 'For the ticket "{ticket.title}", change Assigned to to "{assigned_to}". Then edit the ticket "{ticket.title}": set Description to "{description_2}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item_2}".'
+- 'Edit the ticket "{ticket.title}": set Assigned to to "{assigned_to}". Then for the ticket "{ticket.title}", change Description to "{description_2}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item_2}".'
+- 'For the ticket "{ticket.title}", change Assigned to to "{assigned_to}". Then edit the ticket "{ticket.title}": set Description to "{description_2}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item_2}".'
 rows:
   ticket:
     table: helpdesk_ticket

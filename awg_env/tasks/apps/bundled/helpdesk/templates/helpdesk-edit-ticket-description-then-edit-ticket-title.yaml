@@ -2,8 +2,8 @@ kind: chain
 split: test
 form: ticket | title=, queue=, submitter_e_mail=, description=, priority=, due_on= | Save Changes + ticket | reassign_ticket=, title=, comment=, public=, new_status, time_spent | Submit
 goals:
-- 'Edit the ticket "{ticket.title}": set Description to "{description}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item}". Then in the ticket "{ticket.title}", open "Edit" and set Title to "{title_2}" and New Status to "{new_status_2}".'
-- For the ticket "{ticket.title}", change Description to "{description}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item}". Then for the ticket "{ticket.title}", open "Edit", set Title to "{title_2}" and New Status to "{new_status_2}", then save.
+- 'Edit the ticket "{ticket.title}": set Description to "{description}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item}". Then in the ticket "{ticket.title}", open "Edit" and set Title to "{title_2}" and New Status to "{new_status_2}".'
+- For the ticket "{ticket.title}", change Description to "{description}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item}". Then for the ticket "{ticket.title}", open "Edit", set Title to "{title_2}" and New Status to "{new_status_2}", then save.
 rows:
   ticket:
     table: helpdesk_ticket

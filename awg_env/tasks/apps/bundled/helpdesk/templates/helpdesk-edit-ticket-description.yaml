@@ -2,9 +2,9 @@ kind: edit
 split: test
 form: ticket | title=, queue=, submitter_e_mail=, description=, priority=, due_on= | Save Changes
 goals:
-- 'Edit the ticket "{ticket.title}": set Description to "{description}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item}".'
-- For the ticket "{ticket.title}", change Description to "{description}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item}".
-- In the ticket "{ticket.title}", set Description to "{description}" and Knowledge base item the user was viewing when they created this ticket. to "{knowledge_base_item}".
+- 'Edit the ticket "{ticket.title}": set Description to "{description}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item}".'
+- For the ticket "{ticket.title}", change Description to "{description}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item}".
+- In the ticket "{ticket.title}", set Description to "{description}" and "Knowledge base item the user was viewing when they created this ticket." to "{knowledge_base_item}".
 rows:
   ticket:
     table: helpdesk_ticket

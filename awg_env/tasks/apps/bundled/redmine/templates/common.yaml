@@ -1,4 +1,5 @@
 repeatable: true
+restart_for_worlds: false
 ignore:
   users: [updated_on]
   user_preferences: [others]

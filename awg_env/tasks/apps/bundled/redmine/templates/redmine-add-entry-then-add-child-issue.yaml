@@ -2,8 +2,8 @@ kind: chain
 split: train
 form: issue | new_issue=, user, date=, hours, comment, activity | Create + issue | private, tracker=, subject, description, status=, priority= | Create
 goals:
-- Create a new entry for the issue "{issue.subject}" in the project "{project.name}" with Hours "{hours}" and Activity "{activity}". Fill in User as you like. Then in the issue "{issue.subject}" in the project "{project.name}", add a child issue. Set Subject to "{subject_2}", Description to "{description_2}" and Due date to "{due_date_2}".
-- In the issue "{issue.subject}" in the project "{project.name}", add an entry. Set Hours to "{hours}" and Activity to "{activity}". Fill in User as you like. Then create a new child issue for the issue "{issue.subject}" in the project "{project.name}" with Subject "{subject_2}", Description "{description_2}" and Due date "{due_date_2}".
+- Create a new entry for the issue "{issue.subject}" in the project "{project.name}" (under "Log time") with Hours "{hours}" and Activity "{activity}". Fill in User as you like. Then in the issue "{issue.subject}" in the project "{project.name}", add a child issue. Set Subject to "{subject_2}", Description to "{description_2}" and Due date to "{due_date_2}".
+- In the issue "{issue.subject}" in the project "{project.name}", add an entry (under "Log time"). Set Hours to "{hours}" and Activity to "{activity}". Fill in User as you like. Then create a new child issue for the issue "{issue.subject}" in the project "{project.name}" with Subject "{subject_2}", Description "{description_2}" and Due date "{due_date_2}".
 rows:
   project:
     table: projects

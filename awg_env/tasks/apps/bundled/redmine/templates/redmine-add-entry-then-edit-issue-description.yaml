@@ -2,8 +2,8 @@ kind: chain
 split: train
 form: issue | new_issue=, user, date=, hours, comment, activity | Create + issue | private, new_project=, tracker=, subject=, description=, status= | Create
 goals:
-- Create a new entry for the issue "{issue.subject}" in the project "{project.name}" with Hours "{hours}" and Activity "{activity}". Fill in User as you like. Then in the issue "{issue.subject}" in the project "{project.name}", open "Copy" and set Description to "{description_2}".
-- In the issue "{issue.subject}" in the project "{project.name}", add an entry. Set Hours to "{hours}" and Activity to "{activity}". Fill in User as you like. Then for the issue "{issue.subject}" in the project "{project.name}", open "Copy", set Description to "{description_2}", then save.
+- Create a new entry for the issue "{issue.subject}" in the project "{project.name}" (under "Log time") with Hours "{hours}" and Activity "{activity}". Fill in User as you like. Then in the issue "{issue.subject}" in the project "{project.name}", open "Copy" and set Description to "{description_2}".
+- In the issue "{issue.subject}" in the project "{project.name}", add an entry (under "Log time"). Set Hours to "{hours}" and Activity to "{activity}". Fill in User as you like. Then for the issue "{issue.subject}" in the project "{project.name}", open "Copy", set Description to "{description_2}", then save.
 rows:
   project:
     table: projects

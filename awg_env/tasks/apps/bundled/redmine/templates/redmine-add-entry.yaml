@@ -2,9 +2,9 @@ kind: create
 split: train
 form: issue | new_issue=, user, date=, hours, comment, activity | Create
 goals:
-- Create a new entry for the issue "{issue.subject}" in the project "{project.name}" with Hours "{hours}" and Activity "{activity}". Fill in User as you like.
-- In the issue "{issue.subject}" in the project "{project.name}", add an entry. Set Hours to "{hours}" and Activity to "{activity}". Fill in User as you like.
-- 'I need a new entry in the issue "{issue.subject}" in the project "{project.name}". Hours: "{hours}"; Activity: "{activity}". Fill in User as you like.'
+- Create a new entry for the issue "{issue.subject}" in the project "{project.name}" (under "Log time") with Hours "{hours}" and Activity "{activity}". Fill in User as you like.
+- In the issue "{issue.subject}" in the project "{project.name}", add an entry (under "Log time"). Set Hours to "{hours}" and Activity to "{activity}". Fill in User as you like.
+- 'I need a new entry in the issue "{issue.subject}" in the project "{project.name}" (under "Log time"). Hours: "{hours}"; Activity: "{activity}". Fill in User as you like.'
 rows:
   project:
     table: projects

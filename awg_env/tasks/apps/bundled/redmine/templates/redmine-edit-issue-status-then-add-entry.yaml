@@ -2,8 +2,8 @@ kind: chain
 split: train
 form: issue | private, new_project=, tracker=, subject=, status=, assignee= | Submit + issue | new_issue=, user, date=, hours, comment, activity | Create
 goals:
-- 'Edit the issue "{issue.subject}" in the project "{project.name}": set Status to "{status}" and the notes to "{text}". Then in the issue "{issue.subject}" in the project "{project.name}", add an entry. Set Hours to "{hours_2}" and Activity to "{activity_2}". Fill in User as you like.'
-- For the issue "{issue.subject}" in the project "{project.name}", change Status to "{status}" and the notes to "{text}". Then create a new entry for the issue "{issue.subject}" in the project "{project.name}" with Hours "{hours_2}" and Activity "{activity_2}". Fill in User as you like.
+- 'Edit the issue "{issue.subject}" in the project "{project.name}": set Status to "{status}" and the notes to "{text}". Then in the issue "{issue.subject}" in the project "{project.name}", add an entry (under "Log time"). Set Hours to "{hours_2}" and Activity to "{activity_2}". Fill in User as you like.'
+- For the issue "{issue.subject}" in the project "{project.name}", change Status to "{status}" and the notes to "{text}". Then create a new entry for the issue "{issue.subject}" in the project "{project.name}" (under "Log time") with Hours "{hours_2}" and Activity "{activity_2}". Fill in User as you like.
 rows:
   project:
     table: projects

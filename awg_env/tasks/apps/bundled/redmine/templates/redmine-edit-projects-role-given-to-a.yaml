@@ -2,9 +2,9 @@ kind: edit
 split: train
 form: ' | new_projects_are=, issue_tracking=, time_tracking=, news=, documents=, files= | Save'
 goals:
-- Under "Administration" > "Settings" > "Projects", set Role given to a non-admin user who creates a project to "{role_given_to}".
-- Change Role given to a non-admin user who creates a project to "{role_given_to}" under "Administration" > "Settings" > "Projects".
-- Please set Role given to a non-admin user who creates a project to "{role_given_to}". You find that under "Administration" > "Settings" > "Projects".
+- Under "Administration" > "Settings" > "Projects", set "Role given to a non-admin user who creates a project" to "{role_given_to}".
+- Change "Role given to a non-admin user who creates a project" to "{role_given_to}" under "Administration" > "Settings" > "Projects".
+- Please set "Role given to a non-admin user who creates a project" to "{role_given_to}". You find that under "Administration" > "Settings" > "Projects".
 values:
   role_given_to: [Developer]
 near: /settings?tab=projects

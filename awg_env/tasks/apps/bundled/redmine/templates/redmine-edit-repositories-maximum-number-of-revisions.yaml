@@ -2,9 +2,9 @@ kind: edit
 split: test
 form: ' | subversion, mercurial, cvs, bazaar, git, filesystem | Save'
 goals:
-- Under "Administration" > "Settings" > "Repositories", set Maximum number of revisions displayed on file log to "{maximum_number_of}".
-- Change Maximum number of revisions displayed on file log to "{maximum_number_of}" under "Administration" > "Settings" > "Repositories".
-- Please set Maximum number of revisions displayed on file log to "{maximum_number_of}". You find that under "Administration" > "Settings" > "Repositories".
+- Under "Administration" > "Settings" > "Repositories", set "Maximum number of revisions displayed on file log" to "{maximum_number_of}".
+- Change "Maximum number of revisions displayed on file log" to "{maximum_number_of}" under "Administration" > "Settings" > "Repositories".
+- Please set "Maximum number of revisions displayed on file log" to "{maximum_number_of}". You find that under "Administration" > "Settings" > "Repositories".
 values:
   maximum_number_of: number
 near: /settings?tab=repositories

@@ -1,4 +1,5 @@
 repeatable: true
+restart_for_worlds: false
 ignore:
   cache: all
   wiki: [time]

@@ -16,5 +16,5 @@ steps:
 - {click: Save, kind: button}
 checks:
 - changed: auth_user
-  where: {id: 2}
+  where: {id: 1}
   values: {first_name: '{first_name}'}

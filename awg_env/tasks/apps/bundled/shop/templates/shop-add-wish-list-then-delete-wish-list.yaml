@@ -2,8 +2,8 @@ kind: chain
 split: test
 form: Create a new wish list | name=, visibility= | Save + wish list > Delete > Delete > Delete
 goals:
-- Create a new wish list with Name "{name}". Then remove the wish list "{wish_list.name}".
-- Add a wish list. Set Name to "{name}". Then delete the wish list "{wish_list.name}".
+- Create a new wish list (under "Account" > "Wish Lists") with Name "{name}". Then remove the wish list "{wish_list.name}".
+- Add a wish list (under "Account" > "Wish Lists"). Set Name to "{name}". Then delete the wish list "{wish_list.name}".
 rows:
   wish_list:
     table: wishlists_wishlist
@@ -19,7 +19,7 @@ route:
 steps:
 - {type: Name, text: '{name}'}
 - {click: Save, kind: button}
-- {open: /dashboard/}
+- {open: /catalogue/}
 - {click: Account, kind: link}
 - {click: Wish Lists, kind: link}
 - {click: dropdown-toggle, kind: button, beside: '{wish_list.name}'}
@@ -27,7 +27,7 @@ steps:
 - {click: Delete, kind: button}
 checks:
 - added: wishlists_wishlist
-  values: {owner_id: 2, name: '{name}'}
+  values: {owner_id: 1, name: '{name}'}
   name: new
 - removed: wishlists_wishlist
   where: {id: '{wish_list.id}'}

@@ -2,9 +2,9 @@ kind: create
 split: test
 form: Create a new wish list | name=, visibility= | Save
 goals:
-- Create a new wish list with Name "{name}".
-- Add a wish list. Set Name to "{name}".
-- 'I need a new wish list. Name: "{name}".'
+- Create a new wish list (under "Account" > "Wish Lists") with Name "{name}".
+- Add a wish list (under "Account" > "Wish Lists"). Set Name to "{name}".
+- 'I need a new wish list (under "Account" > "Wish Lists"). Name: "{name}".'
 values:
   name: title
 near: /accounts/wishlists/create/
@@ -17,5 +17,5 @@ steps:
 - {click: Save, kind: button}
 checks:
 - added: wishlists_wishlist
-  values: {owner_id: 2, name: '{name}'}
+  values: {owner_id: 1, name: '{name}'}
   name: new

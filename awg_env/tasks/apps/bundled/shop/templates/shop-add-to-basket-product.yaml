@@ -1,5 +1,5 @@
 kind: click
-split: train
+split: test
 form: catalogue_product product > Add to basket button
 goals:
 - Use "Add to basket" on the product "{product.title}".
@@ -9,12 +9,9 @@ rows:
     table: catalogue_product
     where:
       id: [1, 2, 3, 4]
-near: /catalogue/
-route:
-- {click: Return to site, kind: link}
 steps:
 - {click: Add to basket, kind: button, beside: '{product.title}'}
 checks:
 - added: basket_line
-  values: {basket_id: 480, product_id: '{product.id}', quantity: 1, price_currency: GBP}
+  values: {basket_id: 481, product_id: '{product.id}', quantity: 1, price_currency: GBP}
   name: new

@@ -9,10 +9,8 @@ rows:
   product:
     table: catalogue_product
     where:
-      id: [420, 419, 418, 417]
-near: /dashboard/catalogue/
-route:
-- {click: Manage, kind: link, nth: 2}
+      id: [1, 2, 3, 4]
 steps:
-- {read: UPC, beside: '{product.title}'}
+- {click: '{product.title}', kind: link}
+- {read: UPC}
 answer: '{product.upc}'

@@ -1,0 +1,5 @@
+repeatable: true
+ignore:
+  wagtailadmin_editingsession: all
+  wagtailcore_pagesubscription: all
+  wagtailcore_page: [latest_revision_created_at]

@@ -1,0 +1,3 @@
+repeatable: true
+restart_for_worlds: false
+ignore: {}
