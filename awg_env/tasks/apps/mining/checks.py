@@ -249,7 +249,9 @@ class Learner:
         if (contrast := self._job.contrast) is None:
             return
         changes, found = counted(contrast.changes, self._common), False
-        for slot in sorted(self._slots, key=lambda s: s not in self._required):
+        for slot in sorted(
+            self._slots, key=lambda s: (s not in self._required, not self._is_subject(s))
+        ):
             other = self._partner(slot.changes[0], contrast, changes)
             effect = {
                 column: value
