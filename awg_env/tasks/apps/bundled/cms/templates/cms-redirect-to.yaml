@@ -1,5 +1,5 @@
 kind: lookup
-split: train
+split: test
 form: redirect | redirect_link | To
 goals:
 - What is the "To" of the redirect "{redirect.old_path}"?

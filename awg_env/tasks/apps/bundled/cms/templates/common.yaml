@@ -1,4 +1,5 @@
 repeatable: true
+restart_for_worlds: false
 ignore:
   wagtailadmin_editingsession: all
   wagtailcore_pagesubscription: all

@@ -29,16 +29,13 @@ steps:
 - {select: Knowledge base item the user was viewing when they created this ticket., text: '{knowledge_base_item_2}'}
 - {click: Save Changes, kind: button}
 checks:
-- added: helpdesk_followup
-  values: {ticket_id: '{ticket.id}', title: Assigned to briony_gorringe, public: 0, user_id: 300,
-    comment: '', new_status: null, message_id: null, time_spent: null}
-  name: new
+- changed: helpdesk_ticket
+  where: {id: '{ticket.id}'}
+  values: {assigned_to_id: 306}
 - changed: helpdesk_ticket
   where: {id: '{ticket.id}'}
   values: {description: '{description_2}', kbitem_id: 4}
 allow:
-- changed: helpdesk_ticket
-  where: {id: '{ticket.id}', title: '{ticket.title}'}
-  columns: [assigned_to_id]
-- added: helpdesk_ticketchange
-  where: {followup_id: '{new.id}'}
+- added: helpdesk_followup
+  where: {ticket_id: '{ticket.id}'}
+- {added: helpdesk_ticketchange}

@@ -20,13 +20,10 @@ steps:
 - {select: Assigned to, text: '{assigned_to}'}
 - {click: Save ticket assignment, kind: button}
 checks:
-- added: helpdesk_followup
-  values: {ticket_id: '{ticket.id}', title: Assigned to briony_gorringe, public: 0, user_id: 300,
-    comment: '', new_status: null, message_id: null, time_spent: null}
-  name: new
-allow:
 - changed: helpdesk_ticket
-  where: {id: '{ticket.id}', title: '{ticket.title}'}
-  columns: [assigned_to_id]
-- added: helpdesk_ticketchange
-  where: {followup_id: '{new.id}'}
+  where: {id: '{ticket.id}'}
+  values: {assigned_to_id: 306}
+allow:
+- added: helpdesk_followup
+  where: {ticket_id: '{ticket.id}'}
+- {added: helpdesk_ticketchange}
