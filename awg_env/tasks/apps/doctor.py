@@ -100,7 +100,7 @@ class _Examination:
             queue = list(known or [self._manifest.origin + self._manifest.home])
             for url in queue:
                 pages[url] = await self._read(session, url)
-                for number in range(min(known[url]["forms"], _MAX_FORMS) if send_forms else 0):
+                for number in range(min(pages[url]["forms"], _MAX_FORMS) if send_forms else 0):
                     await task.observed(session, {})
                     await self._read(session, url, number)
                 for link in () if known else pages[url]["links"]:

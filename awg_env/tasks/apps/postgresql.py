@@ -20,6 +20,10 @@ _SETTINGS = (
     *("fsync=off", "full_page_writes=off", "wal_level=minimal", "max_wal_senders=0"),
     *("max_wal_size=64MB", "shared_buffers=16MB", "autovacuum=off"),
 )
+_CLUSTER = (
+    *("--username=app", "--auth=md5", "--encoding=UTF8", "--locale=C"),
+    *("--no-sync", "--wal-segsize=1"),
+)
 _TABLES = """
     SELECT c.oid::regclass::text,
         ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0
@@ -40,11 +44,11 @@ _COUNTERS = """
 _PLAIN_TYPES = ("bool", "bytea", "int2", "int4", "int8", "float4", "float8")
 
 
-def find_program(name: str) -> Path:
+def find_program(name: str) -> str:
     """Debian keeps the server's programs off the PATH, in a folder for each version."""
     versions = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), reverse=True)
     if program := shutil.which(name) or next(iter(versions), None):
-        return Path(program).resolve()
+        return str(Path(program).resolve())
     raise MissingDependencyError(
         f"The manifest asks for PostgreSQL, and {name} is not installed. Install the package "
         "postgresql with your system's package manager."
@@ -71,17 +75,16 @@ class PostgreSQL(Database):
             folder.mkdir()
             secret.write_text(secrets.token_hex())
         folder.chmod(0o700)
-        for path in (folder, *folder.rglob("*")) if user else ():
-            shutil.chown(path, user)
+        if user:
+            for path in (folder, *folder.rglob("*")):
+                shutil.chown(path, user)
         if fresh:
-            options = ("--username=app", f"--pwfile={secret}", "--auth=md5", "--no-sync")
-            options += ("--encoding=UTF8", "--locale=C", "--wal-segsize=1")
-            command = [find_program("initdb"), *options, data]
+            command = [find_program("initdb"), *_CLUSTER, f"--pwfile={secret}", str(data)]
             Process("initdb", command, {}, folder, folder.parent, user).finish()
         self._port = Port()
         self._server_url = f"postgresql://app:{secret.read_text()}@127.0.0.1:{self._port.number}"
         self.url = f"{self._server_url}/app"
-        command = [find_program("postgres"), "-D", data, "-p", str(self._port.number)]
+        command = [find_program("postgres"), "-D", str(data), "-p", str(self._port.number)]
         command += [f"--{setting}" for setting in _SETTINGS]
         self.process = Process("PostgreSQL", command, variables, folder, folder.parent, user)
         try:

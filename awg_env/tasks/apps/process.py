@@ -109,7 +109,7 @@ class Process:
     def __init__(
         self,
         what: str,
-        command: Sequence[str | Path],
+        command: Sequence[str],
         variables: Mapping[str, str],
         folder: Path,
         scratch: Path,
@@ -118,7 +118,7 @@ class Process:
         self._what = what
         # Through `env`, since the supervisor itself must have the real time.
         preload = [f"LD_PRELOAD={variables['LD_PRELOAD']}"] if "LD_PRELOAD" in variables else []
-        job = {"command": ["env", *preload, *map(str, command)], "parent": os.getpid()}
+        job = {"command": ["env", *preload, *command], "parent": os.getpid()}
         job |= {"scratch": str(scratch), "user": user}
         self._supervisor = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("supervisor.py"), json.dumps(job)],
@@ -161,11 +161,12 @@ class Process:
 
     def listening(self) -> set[tuple[str, int]]:
         """The addresses on which it takes connections."""
-        found = set()
+        found: set[tuple[str, int]] = set()
         for process in self.family():
             with suppress(psutil.Error):
                 sockets = process.net_connections("tcp")
-                found |= {tuple(s.laddr) for s in sockets if s.status == psutil.CONN_LISTEN}
+                addresses = (s.laddr for s in sockets if s.status == psutil.CONN_LISTEN)
+                found |= {(address.ip, address.port) for address in addresses if address}
         return found
 
     def finish(self) -> None:

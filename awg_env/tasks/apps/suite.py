@@ -167,12 +167,13 @@ class AppSuite(Suite):
 
 def _listed(paths: Paths) -> list[str | Path]:
     """A flag gives several as one text, with commas."""
-    items = paths if isinstance(paths, list | tuple) else [paths]
-    listed: list[str | Path] = []
-    for item in items:
-        whole = isinstance(item, Path) or ("," in str(item) and Path(str(item)).exists())
-        listed += [item] if whole else filter(None, map(str.strip, str(item).split(",")))
-    return listed
+    if isinstance(paths, list | tuple):
+        return [path for item in paths for path in _listed(item)]
+    if isinstance(paths, Path):
+        return [paths]
+    if "," in (text := str(paths)) and Path(text).exists():
+        return [text]
+    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 class _Application:

@@ -30,7 +30,12 @@ def supervise(command: list[str], parent: int, scratch: str, user: str | None) -
     for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(each, lambda *_: over.set())
     child = subprocess.Popen(command, user=user)
-    threading.Thread(target=lambda: (child.wait(), over.set()), daemon=True).start()
+
+    def watch() -> None:
+        child.wait()
+        over.set()
+
+    threading.Thread(target=watch, daemon=True).start()
     while os.getppid() == parent and not over.wait(0.2):
         pass
     status = child.returncode
