@@ -104,10 +104,8 @@ class _Examination:
                     await task.observed(session, {})
                     await self._read(session, url, number)
                 for link in () if known else pages[url]["links"]:
-                    new = link.startswith(self._manifest.url) and _shape(link) not in map(
-                        _shape, queue
-                    )
-                    if new and len(queue) < _MAX_PAGES:
+                    new = _shape(link) not in map(_shape, queue)
+                    if new and link.startswith(self._manifest.url) and len(queue) < _MAX_PAGES:
                         queue.append(link)
             return pages
 
