@@ -132,6 +132,9 @@ class _Run:
                 admitted.append(template)
                 found.verdicts[self._key("passes", template)] = ""
             self._report("Checking", number, len(found.jobs), f"{len(admitted)} admitted")
+        for template in excusing_work(admitted):
+            self.dropped[template.form] = "its side effects would excuse another template's work"
+            admitted.remove(template)
         pages = {job.form: job.place.key for job in found.jobs}
         singles = _named(_split(admitted, pages), found.app)
         admitted, limit = list(singles), round(len(singles) * _CHAINS_FOR_EACH)
@@ -255,6 +258,16 @@ def _require_new(template: Template, admitted: Sequence[Template]) -> None:
 
     if any(marks(template) & marks(other) for other in admitted):
         raise Lost("another template has the same goal")
+
+
+def excusing_work(templates: Sequence[Template]) -> list[Template]:
+    """Those that let any row be added to or removed from a table where that is real work."""
+    work = {(c.verb, c.table) for each in templates for c in each.checks if not c.changed}
+    return [
+        each
+        for each in templates
+        if any(not rule.where and (rule.verb, rule.table) in work for rule in each.allow)
+    ]
 
 
 def _split(templates: Sequence[Template], pages: dict[str, str]) -> list[Template]:

@@ -8,7 +8,9 @@ from awg_env import ConfigError
 from awg_env.tasks.apps import AppSuite
 from awg_env.tasks.apps.database import SQLite, edits
 from awg_env.tasks.apps.manifest import BUNDLED, bundled_names, load_manifest
+from awg_env.tasks.apps.mining.miner import excusing_work
 from awg_env.tasks.apps.state import Mirror, cache_folder
+from awg_env.tasks.apps.templates import Template, load_templates
 
 
 @pytest.mark.parametrize(
@@ -97,3 +99,21 @@ def test_edits_repeat_work_under_an_open_connection(tmp_path):
             assert database.tables() == before != after
             database.apply(edits(before, after))
             assert database.tables() == after
+
+
+def test_a_side_effect_on_a_whole_table_may_not_be_anothers_work():
+    def template(name, **rules):
+        return Template(name=name, goals=name, **rules)
+
+    comment = template("comment", checks=[{"removed": "comment", "where": {"id": 1}}])
+    checks = [{"removed": "project", "where": {"id": 1}}]
+    loose = template("loose", checks=checks, allow=[{"removed": "comment"}])
+    tied = template("tied", checks=checks, allow=[{"removed": "comment", "where": {"project": 1}}])
+    logged = template("logged", checks=checks, allow=[{"added": "log"}])
+    assert excusing_work([comment, loose, tied, logged]) == [loose]
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_no_bundled_template_excuses_anothers_work(name):
+    templates = load_templates(BUNDLED / name / "templates").templates
+    assert excusing_work(list(templates.values())) == []
