@@ -36,7 +36,7 @@ Progress = Callable[[str, int, int, str], None]
 """Is told the stage, how much of how much is done, and a note."""
 
 STATE_FILE, REPORT_FILE = ".mining.json", "report.md"
-DEFAULT_STEPS = 2000
+DEFAULT_STEPS = 1000
 _TRAINING_WORLDS, _TEST_WORLDS = 4, 2
 _SAVE_SECONDS, _REPLAYS, _PAGES_TO_REREAD = 3, 3, 12
 _CHAINS_FOR_EACH = 0.5
