@@ -36,7 +36,12 @@ def env():
         yield env
 
 
-def test_it_starts_at_the_first_reset_restarts_after_a_kill_and_stops_with_its_last_env():
+def test_it_starts_at_the_first_reset_restarts_after_a_kill_and_stops_with_its_last_env(
+    monkeypatch,
+):
+    # A library that an earlier test used may have imported it.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "django"]:
+        monkeypatch.delitem(sys.modules, name)
     with gym.make(SANDBOX, task="forum-open-topic") as last:
         with gym.make(SANDBOX, task="forum-open-topic") as first:
             assert server() is None
