@@ -35,17 +35,6 @@ def difference(before: Tables, after: Tables) -> tuple[Change, ...]:
     return tuple(changes)
 
 
-def edits(before: Tables, after: Tables) -> list[Change]:
-    """What has changed, row for row and byte for byte, so that `Database.apply` can repeat it."""
-    return [
-        Change(name, key, old.get(key), table.rows.get(key))
-        for name, table in after.items()
-        for old in [before.get(name, _NO_ROWS).rows]
-        for key in {**old, **table.rows}
-        if old.get(key) != table.rows.get(key)
-    ]
-
-
 def quoted(name: str) -> str:
     return '"{}"'.format(name.replace('"', '""'))
 

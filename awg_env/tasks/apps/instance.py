@@ -1,6 +1,5 @@
 """One running copy of an application, with files, a database and a clock of its own."""
 
-import asyncio
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -14,7 +13,7 @@ from awg_env.tasks.apps.process import NOW, CommandError, Port, Process
 from awg_env.tasks.apps.proxy import Route
 from awg_env.tasks.apps.workspace import WorkingCopy
 from awg_env.tasks.judge import Change
-from awg_env.threads import on_daemon_thread
+from awg_env.threads import in_thread
 
 T = TypeVar("T")
 
@@ -91,7 +90,7 @@ class Instance:
                 except (CommandError, OSError, self._database_errors()) as error:
                     raise self._failure(error) from None
 
-        return await asyncio.wrap_future(on_daemon_thread(locked))
+        return await in_thread(locked)
 
     def _database_errors(self) -> type[Exception]:
         return self._copy.database.errors if self._copy else OSError

@@ -25,7 +25,7 @@ from awg_env.tasks.apps.worlds import surnames
 from awg_env.tasks.base import Feedback, Split, Suite, Task, TaskRequest
 from awg_env.tasks.judge import Change
 from awg_env.tasks.judge.task import JudgedTask, agent_rules
-from awg_env.threads import on_daemon_thread
+from awg_env.threads import in_thread
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -223,7 +223,7 @@ class _TemplateTask(JudgedTask):
 
     async def prepare(self, options: SessionOptions) -> SessionOptions:
         application, name, seed = self._application, self._request.task_id, self._request.seed
-        problem = await asyncio.wrap_future(on_daemon_thread(application.draw, name, seed))
+        problem = await in_thread(application.draw, name, seed)
         self.conditions, self.rules = problem.conditions, problem.allowances
         self._goal, path = problem.intent, problem.near if self._near else ""
         self._episode = AppTask(application.take(), application.library.world(seed).changes, path)

@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, read_yaml, validate
+from awg_env.tasks.apps.database import Tables
 from awg_env.tasks.apps.solution import PLACEHOLDER, Step, Text, fill
 from awg_env.tasks.apps.worlds import ValueKind, World, Worlds, expected_value, make_value
 from awg_env.tasks.base import Split
@@ -24,14 +25,12 @@ from awg_env.tasks.judge import (
     Facts,
     Row,
     RowCondition,
-    Table,
     allowed,
     answer,
 )
 from awg_env.tasks.judge.changes import blank
 from awg_env.tasks.judge.rows import equals
 
-Tables = Mapping[str, Table]
 Kind = Literal["create", "edit", "delete", "click", "lookup", "chain"]
 Scalar = bool | int | float | Text | None
 

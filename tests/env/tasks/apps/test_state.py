@@ -6,11 +6,12 @@ import pytest
 
 from awg_env import ConfigError
 from awg_env.tasks.apps import AppSuite
-from awg_env.tasks.apps.database import SQLite, edits
+from awg_env.tasks.apps.database import SQLite
 from awg_env.tasks.apps.manifest import BUNDLED, bundled_names, load_manifest
 from awg_env.tasks.apps.mining.miner import excusing_work
 from awg_env.tasks.apps.state import Mirror, cache_folder
 from awg_env.tasks.apps.templates import Template, load_templates
+from awg_env.tasks.judge import Change
 
 
 @pytest.mark.parametrize(
@@ -73,6 +74,15 @@ def test_a_mirror_undoes_every_kind_of_change(tmp_path):
     assert contents() == before | {live / "ignored": "kept"}
     assert (outside / "inner").read_text() == "Not ours."
     assert mirror.changed() == []
+
+
+def edits(before, after):
+    return [
+        Change(name, key, before[name].rows.get(key), table.rows.get(key))
+        for name, table in after.items()
+        for key in {**before[name].rows, **table.rows}
+        if before[name].rows.get(key) != table.rows.get(key)
+    ]
 
 
 def test_edits_repeat_work_under_an_open_connection(tmp_path):
