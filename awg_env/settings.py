@@ -22,6 +22,7 @@ from awg_env.page.ocr import DEFAULT_LANGUAGES
 from awg_env.page.pruning import MIN_HTML_CHARS
 
 Pixels = Annotated[int, Field(ge=50, le=8192)]
+ActionSet = Literal["paper", "extended", "full", "pixels"]
 
 
 def _width_and_height(value: object) -> object:
@@ -45,10 +46,10 @@ class Settings(BaseModel):
     """Actions allowed in an episode."""
     max_html_chars: Annotated[int, "--max-html-chars"] = Field(default=12_000, ge=MIN_HTML_CHARS)
     """The budget for the page."""
-    action_set: Annotated[Literal["paper", "extended", "full"], "--action-set"] = "paper"
-    """The actions that the agent has."""
+    action_set: Annotated[ActionSet, "--action-set"] = "paper"
+    """The actions that the agent has. `pixels` turns screenshots on."""
     files: Annotated[tuple[FilePath, ...], BeforeValidator(_one_or_many)] = Field((), exclude=True)
-    """What `upload` may choose."""
+    """What `upload` and `choose_file` may choose."""
     page_format: Annotated[Literal["html", "tree"], "--page-format"] = "html"
     """How the page is written."""
     scope: Annotated[Literal["viewport", "page"], "--scope"] = "viewport"
@@ -90,10 +91,16 @@ class Settings(BaseModel):
     storage_state: dict[str, Any] | Path | None = Field(default=None, exclude=True, repr=False)
     """The cookies and local storage to start with."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _pixels_need_a_screenshot(cls, given: Any) -> Any:
+        by_pixels = isinstance(given, dict) and given.get("action_set") == "pixels"
+        return given | {"screenshot": True} if by_pixels else given
+
     @model_validator(mode="after")
     def _files_can_be_uploaded(self) -> Self:
-        if self.files and self.action_set != "full":
-            raise ValueError("files are for the action upload. Also pass action_set='full'.")
+        if self.files and self.action_set not in ("full", "pixels"):
+            raise ValueError("files are for uploads. Also pass action_set='full' or 'pixels'.")
         names = [path.name for path in self.files]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise ValueError(

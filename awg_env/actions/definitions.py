@@ -197,20 +197,91 @@ class Wait(Action):
     name = "wait"
 
 
+@dataclass(frozen=True)
+class DoubleClickAt(Action):
+    """Double-click a point."""
+
+    name = "double_click_at"
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class RightClickAt(Action):
+    """Click a point with the right button."""
+
+    name = "right_click_at"
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class HoverAt(Action):
+    """Rest the pointer on a point."""
+
+    name = "hover_at"
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class DragTo(Action):
+    """Press at one point, move to another, and let go."""
+
+    name = "drag_to"
+    x: float
+    y: float
+    to_x: float
+    to_y: float
+
+
+@dataclass(frozen=True)
+class ScrollAt(Action):
+    """Scroll what is under a point, to show dx more pixels to the right and dy more below."""
+
+    name = "scroll_at"
+    x: float
+    y: float
+    dx: float
+    dy: float
+
+
+@dataclass(frozen=True)
+class TypeText(Action):
+    """Type at the caret of what has the focus. A line break presses Enter."""
+
+    name = "type_text"
+    content: str
+
+
+@dataclass(frozen=True)
+class ChooseFile(Action):
+    """Choose a given or downloaded file in the open file chooser."""
+
+    name = "choose_file"
+    file_name: str
+
+
 _PAPER = (Click, Hover, Select, TypeString, ScrollPage, Go, JumpTo, SwitchTab, UserInput, Finish)
 _EXTENDED = (*_PAPER, PressKey, Drag, ClickAt, ScrollElement)
+_FULL = (*_EXTENDED, DoubleClick, RightClick, Upload, AnswerDialog, CloseTab, Wait)
+_BY_POINT = (ClickAt, DoubleClickAt, RightClickAt, HoverAt, DragTo, ScrollAt, TypeText, ChooseFile)
+_WITHOUT_ID = (kind for kind in _FULL if "element_id" not in kind.__dataclass_fields__)
 
 ACTION_SETS: dict[str, tuple[type[Action], ...]] = {
     "paper": _PAPER,
     "extended": _EXTENDED,
-    "full": (*_EXTENDED, DoubleClick, RightClick, Upload, AnswerDialog, CloseTab, Wait),
+    "full": _FULL,
+    "pixels": tuple(dict.fromkeys((*_BY_POINT, *_WITHOUT_ID))),
 }
 WIDEST_SET = "full"
-"""The set that holds every action."""
+"""Stands for every action where stored calls are read. No environment offers them all."""
 _JSON_TYPES: dict[object, str] = {bool: "boolean", int: "integer", float: "number"}
 
 
 def actions_in(action_set: str) -> tuple[type[Action], ...]:
+    if action_set == "*":
+        return tuple(dict.fromkeys(_FULL + _BY_POINT))
     if action_set not in ACTION_SETS:
         raise unknown_name("action set", action_set, ACTION_SETS)
     return ACTION_SETS[action_set]

@@ -16,7 +16,7 @@ from awg_env.actions.arguments import (
     read_arguments,
     well_formed,
 )
-from awg_env.actions.definitions import ACTION_SETS, Action, actions_in
+from awg_env.actions.definitions import ACTION_SETS, Action, Click, actions_in
 from awg_env.errors import ActionError
 
 MAX_REPLY_CHARS = 100_000
@@ -25,7 +25,7 @@ _MAX_REREADINGS = 10
 """Thousands of broken calls might each run to the end of a reply, and fail only there."""
 _MAX_LEAD_CHARS = 40
 
-_KINDS = {kind.name: kind for kinds in ACTION_SETS.values() for kind in kinds}
+_NAMES = "|".join(kind.name for kind in actions_in("*"))
 _ACTION_TAGS = ("action", "tool_call", "function_call", "function_calls")
 _NOTE_TAGS = ("memory", "plan")
 _ANSWER_TAGS = ("answer", "final", "final_answer", "output", "response", "solution")
@@ -41,7 +41,7 @@ _LABEL = (
     r"|(?<!previous )(?<!last )\b(?:final (?:action|answer)|(?-i:Action))[*_]{0,2}[:：]"
 )
 _TOKEN = re.compile(
-    rf"(?:(?<!\w)|(?<=assistantfinal)|(?<=\Afinal))(?P<call>{'|'.join(_KINDS)}) ?[(（]"
+    rf"(?:(?<!\w)|(?<=assistantfinal)|(?<=\Afinal))(?P<call>{_NAMES}) ?[(（]"
     rf"|(?P<opening>{reasoning.OPENING})|(?P<closing>{reasoning.CLOSING})|(?P<native>{NATIVE_CALL})"
     rf"|(?P<tag>{_TAG})|(?P<end_tag>{_END_TAG})|(?P<label>{_LABEL})|(?P<observed>^observation:)"
     r"""|(?P<json>\{)(?=\s*")|(?P<line>\n)|(?P<comment>(?<!\S)(?:#|//))""",
@@ -126,6 +126,9 @@ class _Scan:
 
     def __init__(self, text: str, allowed: tuple[type[Action], ...], nested: bool = False) -> None:
         self._text, self._allowed = text, allowed
+        # With ids, `type_text` is a slip for `type_string`. Without, `click` is for `click_at`.
+        known = (*ACTION_SETS["full"], *allowed) if Click in allowed else allowed
+        self._kinds = {kind.name: kind for kind in known}
         self._calls: list[_Call] = []
         self._line_start, self._in_comment = 0, False
         self._tag: re.Match[str] | None = None
@@ -143,7 +146,7 @@ class _Scan:
         while token := _TOKEN.search(text, position):
             position = token.end()
             match token.lastgroup:
-                case "call" if self._spare_chars > 0:
+                case "call" if self._spare_chars > 0 and token["call"].lower() in self._kinds:
                     position = self._read_call(token)
                 case "native":
                     position = self._read_native(token)
@@ -187,7 +190,7 @@ class _Scan:
 
     def _read_native(self, token: re.Match[str]) -> int:
         """A broken one takes the rest of the reply, which may be its unfinished argument."""
-        kind, end = _KINDS.get(token["tool"].lower()), len(self._text)
+        kind, end = self._kinds.get(token["tool"].lower()), len(self._text)
         try:
             given, end = native_arguments(self._text, token.end())
             if given is None:
@@ -200,7 +203,7 @@ class _Scan:
         return end
 
     def _read_call(self, token: re.Match[str]) -> int:
-        kind, end = _KINDS[token["call"].lower()], token.end()
+        kind, end = self._kinds[token["call"].lower()], token.end()
         try:
             positional, named, end = read_arguments(self._text, end)
             outcome = self._bind(kind, positional, named)
@@ -237,7 +240,7 @@ class _Scan:
             named, outcome = value.get(key), None
             if not isinstance(named, str):
                 outcome = self._from_json(named)
-            elif kind := _KINDS.get(named.strip().lower().removeprefix("functions.")):
+            elif kind := self._kinds.get(named.strip().lower().removeprefix("functions.")):
                 # Without a key of their own, the arguments stand beside the name and a "thought".
                 beside = {name: value[name] for name in parameter_names(kind) if name in value}
                 if given is not None or key != "name" or beside or len(value) == 1:
@@ -316,4 +319,5 @@ def _no_call(text: str, allowed: tuple[type[Action], ...]) -> ActionError:
         nearest = difflib.get_close_matches(attempt[1].lower(), signatures, n=1, cutoff=0.5)
         advice = f"Write {signatures[nearest[0]]}." if nearest else _choices(allowed)
         return ActionError(f"There is no action {attempt[1]}. {advice}")
-    return ActionError(f"No action found. Write one call, such as click('A'). {_choices(allowed)}")
+    example = "click('A')" if Click in allowed else "click_at(40, 80)"
+    return ActionError(f"No action found. Write one call, such as {example}. {_choices(allowed)}")

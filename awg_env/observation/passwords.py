@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from awg_env.actions import Action, PressKey, TypeString
+from awg_env.actions import Action, PressKey, TypeString, TypeText
 from awg_env.observation.history import Entry
 from awg_env.page import Node
 from awg_env.page.syntax import escape
@@ -23,7 +23,7 @@ class Passwords:
 
     def mask(self, action: Action) -> Action:
         """The action of a step whose `info` has `typed_password`, as it may be stored."""
-        if not isinstance(action, TypeString):
+        if not isinstance(action, TypeString | TypeText):
             return PressKey("*")
         text = action.content.strip()
         stars, in_call = "*" * len(text), repr(text)[1:-1]

@@ -98,7 +98,7 @@ def test_rewards_and_the_end_of_an_episode():
         (MINIWOB, {"task": []}, "selects nothing"),
         (MINIWOB, {"max_step": 3}, "Did you mean 'max_steps'"),
         (MINIWOB, {"max_steps": 0}, "max_steps"),
-        (MINIWOB, {"action_set": "all"}, "'extended' or 'full'"),
+        (MINIWOB, {"action_set": "all"}, "'full' or 'pixels'"),
         (MINIWOB, {"allowed_origins": ["example.test"]}, "such as 'https://"),
         (MINIWOB, {"storage_state": "missing.json"}, "Cannot read missing.json"),
         ("AutoWeb-Site-v0", {}, "'url'"),
