@@ -4,64 +4,50 @@ import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Error
 
 from awg_env import actions
 from awg_env.browser.input import devices
-from awg_env.browser.input.fields import Typist
+from awg_env.browser.input.fields import Keyboard, Typist
 from awg_env.browser.reading.capture import Capture, Ids, Target, read_tab
 from awg_env.browser.reading.frames import DocumentGone, Frame, Point
 from awg_env.browser.session.session import Session
 from awg_env.browser.session.tab import MAX_TABS, LoadError, Tab
 from awg_env.errors import ActionError, EnvFault
+from awg_env.settings import Settings
 from awg_env.urls import origin_of, without_credentials
 
 _READ_TRIES = 8
 _USE_UPLOAD = "That opens a file chooser. Write upload(element_id, file_name)."
 _NO_UPLOADS = "That opens a file chooser, which cannot be used here."
+_SCROLLS = (actions.ScrollPage, actions.ScrollAt)
 _FILE_NAMES = "function () { return Array.from(this.files ?? [], (file) => file.name) }"
 
 
 class Controller:
-    """Lives for one episode, so that an id never names two controls within it.
+    """Lives for one episode, so that an id never names two controls within it."""
 
-    Args:
-        session: The browser context to look at and act in.
-        pictures: List the pictures in view, for OCR.
-        extended: The agent can drag, and scroll an element.
-        full: The agent can right-click and upload too.
-        whole_page: Read what scrolling would show, and scroll to an element before acting on it.
-        links: Show the address of each link.
-        typing_seconds: How long one action may type before it is stopped.
-    """
-
-    def __init__(
-        self,
-        session: Session,
-        pictures: bool = False,
-        extended: bool = False,
-        *,
-        full: bool = False,
-        whole_page: bool = False,
-        links: bool = False,
-        typing_seconds: float = 15,
-    ):
+    def __init__(self, session: Session, settings: Settings) -> None:
         self.typed_secret = False
         """Whether the latest action typed into a password field, or was meant to."""
         self._session = session
-        self._typing_seconds = typing_seconds
+        self._typing_seconds = settings.step_timeout / 3
+        self._by_pixels = settings.action_set == "pixels"
         self._request = {
             "ignored": session.options.ignored,
-            "points": session.options.still,
-            "pictures": pictures,
-            "extended": extended,
-            "full": full,
-            "wholePage": whole_page,
-            "links": links,
+            "points": session.options.still or self._by_pixels,
+            "pictures": settings.ocr,
+            "extended": settings.action_set != "paper",
+            "full": settings.action_set in ("full", "pixels"),
+            "wholePage": settings.scope == "page",
+            "links": settings.show_links,
             "sheets": session.sheets,
         }
+        self._sticky: list[str] = []
+        """Modifier keys that were pressed alone, and stay down for the next action."""
         self._capture: Capture | None = None
         self._ids: Ids = defaultdict(dict)
         self._last: actions.Action | None = None
@@ -92,7 +78,7 @@ class Controller:
         pointer = dict(zip("xy", tab.devices.pointer, strict=True))
         request = self._request | {
             "nextNumber": self._capture.next_number if self._capture else 0,
-            "onlyScrolled": isinstance(self._last, actions.ScrollPage),
+            "onlyScrolled": isinstance(self._last, _SCROLLS),
             "pointer": pointer if self._rests_on_purpose else None,
         }
         return await read_tab(tab.frame, request, self._ids)
@@ -116,12 +102,14 @@ class Controller:
 
     async def _perform(self, action: actions.Action) -> None:
         session, tab = self._session, self._session.tab
-        tab.chooser = None
-        self._last, self._unchecked = action, None
-        if not isinstance(action, actions.ScrollPage):
-            self._rests_on_purpose = isinstance(action, actions.Hover)
+        if not isinstance(action, actions.ChooseFile):
+            tab.chooser = None
+        if not isinstance(action, _SCROLLS):
+            self._rests_on_purpose = isinstance(action, actions.Hover | actions.HoverAt)
+        held, self._sticky, self._unchecked = self._sticky, [], None
         try:
-            await (session.witnessed() if session.witnessed else self._dispatch(tab, action))
+            async with tab.devices.holding(held):
+                await (session.witnessed() if session.witnessed else self._dispatch(tab, action))
         except DocumentGone:
             raise ActionError("The page changed before the action could be done.") from None
         except LoadError as error:
@@ -129,10 +117,12 @@ class Controller:
         except Error as error:
             if not await tab.has_closed(error):
                 raise
+        finally:
+            self._last = action
         await session.settle()
         if self._unchecked:
             await self._read_back(self._unchecked)
-        if tab.chooser:
+        if tab.chooser and not self._by_pixels:
             tab.chooser = None
             raise ActionError(_USE_UPLOAD if self._request["full"] else _NO_UPLOADS)
         if session.events.problem:
@@ -147,11 +137,15 @@ class Controller:
             case actions.Click(name):
                 await self._send(tab, devices.click(await self._approach(tab, name)))
             case actions.DoubleClick(name):
-                await self._send(tab, devices.click(await self._approach(tab, name), times=2))
+                await self._send(tab, devices.click(await self._approach(tab, name), counts=(1, 2)))
             case actions.RightClick(name):
                 await self._send(tab, devices.click(await self._approach(tab, name), "right"))
             case actions.Upload():
                 await self._upload(tab, action)
+            case actions.ChooseFile(file_name):
+                if not tab.chooser:
+                    raise ActionError("No file chooser is open. Click what asks for a file first.")
+                await self._choose(tab, self._session.files.find(file_name))
             case actions.Wait():
                 await self._session.settler.wait()
                 self._session.begin_action(resume=True)
@@ -180,21 +174,64 @@ class Controller:
                     raise ActionError(f"There is no tab {index}. Tabs run from 1 to {len(tabs)}.")
                 self._session.activate(tabs[index - 1])
             case actions.PressKey(key):
-                await self._session.offer_clipboard()
-                if len(key.strip().lower().removeprefix("shift+")) == 1:
-                    asked = [await each.call("takesSecret", None) for each in tab.frame.family()]
-                    self.typed_secret = any(asked)
-                await tab.devices.press(key)
-                await self._send(tab, [])
-            case actions.ClickAt(x, y):
-                width, height = self._session.options.viewport
-                if not (0 <= x < width and 0 <= y < height):
-                    raise ActionError(f"That point is off the screen, which is {width}x{height}.")
-                await self._send(tab, devices.click((x, y)))
+                await self._press(tab, key)
             case actions.Drag(name, dx, dy):
                 x, y = await self._locate(name, "locate", True)
                 await tab.devices.drag((x, y), (x + dx, y + dy), self._session.settle)
                 await self._send(tab, [])
+            case actions.TypeText(content):
+                await self._write(tab, content.replace("\r\n", "\n"))
+            case _:
+                await self._point(tab, action)
+
+    async def _point(self, tab: Tab, action: actions.Action) -> None:
+        match action:
+            case actions.ClickAt(x, y):
+                count = 3 if self._last == actions.DoubleClickAt(x, y) else 1
+                await self._send(tab, devices.click(self._on_screen(x, y), counts=[count]))
+            case actions.DoubleClickAt(x, y):
+                await self._send(tab, devices.click(self._on_screen(x, y), counts=(1, 2)))
+            case actions.RightClickAt(x, y):
+                await self._send(tab, devices.click(self._on_screen(x, y), "right"))
+            case actions.HoverAt(x, y):
+                await self._send(tab, devices.move(self._on_screen(x, y)))
+            case actions.DragTo(x, y, to_x, to_y):
+                start, end = self._on_screen(x, y), self._on_screen(to_x, to_y)
+                await tab.devices.drag(start, end, self._session.settle)
+                await self._send(tab, [])
+            case actions.ScrollAt(x, y, dx, dy):
+                point = self._on_screen(x, y)
+                await tab.devices.send(devices.move(point) + devices.wheel(point, dx, dy))
+                await _unless_navigated(tab.frame, "wheelTurned")
+                await self._send(tab, [])
+
+    def _on_screen(self, x: float, y: float) -> Point:
+        width, height = self._session.options.viewport
+        if not (0 <= x < width and 0 <= y < height):
+            raise ActionError(f"That point is off the screen, which is {width}x{height}.")
+        return x, y
+
+    async def _press(self, tab: Tab, key: str) -> None:
+        names = devices.combination(key)
+        if self._by_pixels and names[-1] in devices.MODIFIERS:
+            self._sticky = names
+            self._session.events.note(f"{'+'.join(names)} stays down for the next action.")
+            return
+        await self._session.offer_clipboard()
+        if len(key.strip().lower().removeprefix("shift+")) == 1:
+            asked = [await each.call("takesSecret", None) for each in tab.frame.family()]
+            self.typed_secret = any(asked)
+        await tab.devices.press(key)
+        await self._send(tab, [])
+
+    async def _write(self, tab: Tab, text: str) -> None:
+        deadline = time.monotonic() + self._typing_seconds
+        keyboard = Keyboard(tab.devices, self._session.settle, tab.frame, deadline)
+        try:
+            await keyboard.write(text)
+        finally:
+            self.typed_secret = keyboard.masked
+        await self._send(tab, [])
 
     async def _send(self, tab: Tab, events: list[devices.Event]) -> None:
         if self._session.options.still:
@@ -257,14 +294,18 @@ class Controller:
                 self._session.events.note(note)
 
     async def _upload(self, tab: Tab, action: actions.Upload) -> None:
-        """A field that takes several files keeps those that it has."""
-        name, files = action.element_id, self._session.files
-        chosen = [file := files.find(action.file_name)]
+        name, file = action.element_id, self._session.files.find(action.file_name)
         await self._send(tab, devices.click(await self._approach(tab, name)))
         await self._session.settle()
-        chooser, tab.chooser = tab.chooser, None
-        if not chooser or "backendNodeId" not in chooser:
+        if not tab.chooser or "backendNodeId" not in tab.chooser:
+            tab.chooser = None
             raise ActionError(f"Element {name} was clicked, but asked for no file.")
+        await self._choose(tab, file)
+
+    async def _choose(self, tab: Tab, file: Path) -> None:
+        """A field that takes several files keeps those that it has."""
+        chooser, tab.chooser = tab.chooser or {}, None
+        files, chosen = self._session.files, [file]
         field = {"backendNodeId": chooser["backendNodeId"]}
         if chooser["mode"] == "selectMultiple":
             handle = (await tab.cdp.send("DOM.resolveNode", field))["object"]["objectId"]

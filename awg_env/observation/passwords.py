@@ -14,6 +14,14 @@ from awg_env.page.syntax import escape
 _MIN_UNIQUE_CHARS = 6
 
 
+def typed_texts(action: TypeString | TypeText) -> list[str]:
+    """What each field got. In `type_text`, a tab or a line break may lead on to another."""
+    texts = (
+        re.split(r"[\t\n]", action.content) if isinstance(action, TypeText) else [action.content]
+    )
+    return [text.strip() for text in texts]
+
+
 class Passwords:
     """One episode's passwords. Each is shown as an asterisk for every character."""
 
@@ -25,13 +33,16 @@ class Passwords:
         """The action of a step whose `info` has `typed_password`, as it may be stored."""
         if not isinstance(action, TypeString | TypeText):
             return PressKey("*")
-        text = action.content.strip()
+        for text in typed_texts(action):
+            self._learn(text)
+        return replace(action, content="*" * len(action.content))
+
+    def _learn(self, text: str) -> None:
         stars, in_call = "*" * len(text), repr(text)[1:-1]
         in_json = (json.dumps(text, ensure_ascii=only)[1:-1] for only in (True, False))
         in_form = quote_plus(text, safe="*").replace("~", "%7E")
         spellings = (text, in_call, escape(text), escape(in_call), *in_json, quote(text), in_form)
         self._masks |= dict.fromkeys(filter(None, spellings), stars)
-        return replace(action, content="*" * len(action.content))
 
     def hide(self, text: str) -> str:
         """The text with no password that `mask` has met."""

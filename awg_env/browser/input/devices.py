@@ -7,7 +7,8 @@ order, so a click costs one round trip and not three.
 import asyncio
 import re
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 
 from playwright.async_api import CDPSession, Page
@@ -19,8 +20,6 @@ Event = tuple[str, dict[str, Any]]
 Rest = Callable[[], Awaitable[None]]
 """Waits until the page has done what the input so far set going."""
 
-_SHORTCUT_MODIFIER = 4 if sys.platform == "darwin" else 2
-_SHIFT = 8
 MAX_KEYSTROKES = 200
 """Of a longer text, all but the end is inserted at once, as a paste would be."""
 _DRAG_STEPS = 8
@@ -30,14 +29,19 @@ _DRAG_REST_SECONDS = 0.06
 _INSERTION = re.compile(r"(?:\n?[^\n]{1,2000}|\n){1,50}")
 """Chromium takes quadratic time over the line breaks of one insertion."""
 
-_MODIFIERS = frozenset({"Control", "Shift", "Alt", "Meta"})
+MODIFIERS = {"Alt": 1, "Control": 2, "Meta": 4, "Shift": 8}
+_SHORTCUT_MODIFIER = MODIFIERS["Meta" if sys.platform == "darwin" else "Control"]
+_SHIFT = MODIFIERS["Shift"]
 _ARROWS = ("ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown")
 _KEY_NAMES = (
-    *(*_MODIFIERS, *_ARROWS, "PageUp", "PageDown", *(f"F{number}" for number in range(1, 13))),
+    *(*MODIFIERS, *_ARROWS, "PageUp", "PageDown", *(f"F{number}" for number in range(1, 13))),
     *("Enter", "Escape", "Tab", "Space", "Backspace", "Delete", "Insert", "Home", "End"),
 )
 _KEYS = {alias.lower(): name for name in _KEY_NAMES for alias in (name, name.removeprefix("Arrow"))}
-_KEYS |= {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
+_KEYS |= {"ctrl": "Control", "option": "Alt", "esc": "Escape", "del": "Delete"}
+_KEYS |= {"return": "Enter", "kpenter": "Enter", "pgup": "PageUp", "pgdn": "PageDown"}
+_KEYS |= dict.fromkeys(("cmd", "command", "super", "win"), "Meta")
+_KEYS |= {"plus": "+", "minus": "-", "equal": "=", "comma": ",", "period": ".", "slash": "/"}
 
 # Legacy key codes, which many pages still read: each row is one key of a US keyboard.
 _NAMED_KEYS = {"Enter": 13, "Backspace": 8, "Tab": 9, "Shift": 16, "End": 35}
@@ -81,10 +85,11 @@ def move(point: Point) -> list[Event]:
 
 
 def click(
-    point: Point, button: str = "left", times: int = 1, toggling: bool = False
+    point: Point, button: str = "left", counts: Sequence[int] = (1,), toggling: bool = False
 ) -> list[Event]:
+    """`counts` has each click's place in its row, so that a double click is `(1, 2)`."""
     events = move(point)
-    for count in range(1, times + 1):
+    for count in counts:
         state = {"button": button, "clickCount": count, "modifiers": _SHORTCUT_MODIFIER * toggling}
         events.append(_mouse("mousePressed", point, buttons=1 if button == "left" else 2, **state))
         events.append(_mouse("mouseReleased", point, **state))
@@ -142,15 +147,28 @@ def keys(text: str) -> list[Event]:
     return events
 
 
+def combination(text: str) -> list[str]:
+    """The names of the keys in a text such as `ctrl+Page_Up`."""
+    parts = map(str.strip, re.split(r"(?<=.)\+(?=.)", text.strip()))
+    *modifiers, last = names = [_KEYS.get(part.lower().replace("_", ""), part) for part in parts]
+    # Checked first, as Playwright would leave the modifiers of a failed press held down.
+    if not set(modifiers) <= set(MODIFIERS) or not (last in _KEY_NAMES or last in _LAYOUT):
+        raise ActionError(f"There is no key {text[:40]!r}. Write 'Enter' or 'Control+a'.")
+    return names
+
+
 class Devices:
     """One tab's mouse and keyboard."""
 
     def __init__(self, page: Page, cdp: CDPSession) -> None:
         self._page, self._cdp = page, cdp
         self.pointer: Point = (0, 0)
+        self._held = 0
 
     async def send(self, events: list[Event]) -> None:
         for _, parameters in events:
+            if "x" in parameters and self._held:
+                parameters["modifiers"] = self._held
             if "x" in parameters and parameters["type"] != "mouseWheel":
                 self.pointer = (parameters["x"], parameters["y"])
         sending = (self._cdp.send(*event) for event in events)
@@ -160,12 +178,20 @@ class Devices:
 
     async def press(self, key: str) -> None:
         """Press a key or a combination by name, in any letter case."""
-        parts = map(str.strip, re.split(r"(?<=.)\+(?=.)", key.strip()))
-        *modifiers, last = (_KEYS.get(part.lower(), part) for part in parts)
-        # Checked first, as Playwright would leave the modifiers of a failed press held down.
-        if not set(modifiers) <= _MODIFIERS or not (last in _KEY_NAMES or last in _LAYOUT):
-            raise ActionError(f"There is no key {key[:40]!r}. Write 'Enter' or 'Control+a'.")
-        await self._page.keyboard.press("+".join([*modifiers, last]))
+        await self._page.keyboard.press("+".join(combination(key)))
+
+    @asynccontextmanager
+    async def holding(self, modifiers: Sequence[str]) -> AsyncIterator[None]:
+        """Keep these keys down meanwhile."""
+        self._held = sum(MODIFIERS[name] for name in set(modifiers))
+        try:
+            for name in modifiers:
+                await self._page.keyboard.down(name)
+            yield
+        finally:
+            self._held = 0
+            for name in modifiers:
+                await self._page.keyboard.up(name)
 
     async def drag(self, start: Point, end: Point, rest: Rest) -> None:
         """A list ignores the pointer while its rows slide, so each move waits for the page."""

@@ -1,5 +1,6 @@
 """Entering a value in a field, an editor or a slider, and checking that it arrived."""
 
+import re
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ _EVENTS_IN_A_BATCH = 50
 _MAX_QUOTED_CHARS = 300
 _MAX_ARROW_PRESSES = 120
 _MAX_DRAGS = 3
+_TOO_LONG = "Typing took too long, and was stopped. Type a shorter text."
 
 
 @dataclass
@@ -134,17 +136,7 @@ class Typist:
             await self._write(self.text[1:])
 
     async def _send(self, events: list[devices.Event]) -> None:
-        """Send in batches, so that a text which takes too long costs a step and not the episode."""
-        batch: list[devices.Event] = []
-        for event in events:
-            full = len(batch) >= _EVENTS_IN_A_BATCH and event[1].get("type") != "keyUp"
-            if full or (batch and devices.is_bulky(batch[-1])):
-                await self.device.send(batch)
-                batch = []
-                if time.monotonic() > self.deadline:
-                    raise ActionError("Typing took too long, and was stopped. Type a shorter text.")
-            batch.append(event)
-        await self.device.send(batch)
+        await _send_by(self.deadline, self.device, events)
 
     async def _slide(self, goal: float, place: Placement) -> None:
         """Arrow keys are exact. A drag serves where they do nothing, or would take too long."""
@@ -208,6 +200,56 @@ class Typist:
         if len(text) > _MAX_QUOTED_CHARS:
             return f'The field now holds {len(text)} characters: "{text[:_MAX_QUOTED_CHARS]}…"'
         return f'The field now holds "{text if held["exact"] else text.strip()}".'
+
+
+@dataclass
+class Keyboard:
+    """One `type_text`: keys for whatever has the focus. The arguments are those of `Typist`."""
+
+    device: devices.Devices
+    rest: devices.Rest
+    frame: Frame
+    deadline: float
+    masked: bool = False
+
+    async def write(self, text: str) -> None:
+        for piece in filter(None, re.split(r"([\n\t])", text)):
+            if time.monotonic() > self.deadline:
+                raise ActionError(_TOO_LONG)
+            if piece not in "\n\t":
+                await self._write_line(piece)
+                continue
+            stays = piece == "\n" and (await self._receiver())["multiline"]
+            await self.device.send(devices.keys(piece))
+            if not stays:
+                await self.rest()  # The key may move the focus, or lead to another page.
+
+    async def _write_line(self, line: str) -> None:
+        receiver = await self._receiver()
+        if receiver["trouble"]:
+            raise ActionError(f"{receiver['trouble']} {len(line)} characters were not typed.")
+        self.masked |= receiver["masked"]
+        keys = devices.keystrokes(line) if receiver["isField"] else devices.keys(line)
+        await _send_by(self.deadline, self.device, keys)
+
+    async def _receiver(self) -> Any:
+        """A frame's ancestors have the focus too, so the last answer is the one."""
+        answers = [await frame.call("focusedReceiver") for frame in self.frame.family()]
+        return [answer for answer in answers if answer][-1]
+
+
+async def _send_by(deadline: float, device: devices.Devices, events: list[devices.Event]) -> None:
+    """Send in batches, so that a text which takes too long costs a step and not the episode."""
+    batch: list[devices.Event] = []
+    for event in events:
+        full = len(batch) >= _EVENTS_IN_A_BATCH and event[1].get("type") != "keyUp"
+        if full or (batch and devices.is_bulky(batch[-1])):
+            await device.send(batch)
+            batch = []
+            if time.monotonic() > deadline:
+                raise ActionError(_TOO_LONG)
+        batch.append(event)
+    await device.send(batch)
 
 
 def _letters(text: str) -> str:

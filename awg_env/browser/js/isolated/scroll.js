@@ -260,6 +260,9 @@ function wheelPoint(pane, root, shown, scrolls) {
   return null;
 }
 
+// The page learns of a turn of the wheel at the next frame, and tells its listeners at the one after.
+const wheelTurned = () => nextFrame().then(nextFrame);
+
 // The wheel scrolls on another thread. Wait for it, then land on the exact offset.
 async function finishScroll(wheeled) {
   if (!plannedScroll) return;

@@ -222,6 +222,21 @@ function takesSecret(id) {
   return !!field && isMasked(field);
 }
 
+// What would get keys now, and why a text would be lost there. Null in a frame without the focus.
+function focusedReceiver() {
+  if (window !== top && !document.hasFocus()) return null;
+  const field = focusedElement() ?? document.documentElement;
+  const isField = takesKeys(field);
+  const hasOwnKeys = field.matches("select, iframe, frame") || /date|time|month|week/.test(field.type);
+  const isPressed = field.matches("html, body, a, button, input, summary, [role=button]");
+  let trouble = "";
+  if (field.readOnly) trouble = "The field with the focus is read-only.";
+  else if (!isField && !hasOwnKeys && (isPressed || !listensToKeys(field))) {
+    trouble = "No field has the focus. Click one first.";
+  }
+  return { trouble, isField, masked: isMasked(field), multiline: isField && field.localName !== "input" };
+}
+
 // Null if that cannot be told. An editor must have all selected.
 function textHeld() {
   const { target, field, boxes, kind, picked } = typing;
