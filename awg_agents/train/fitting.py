@@ -16,9 +16,17 @@ from awg_agents.data.identity import digest
 from awg_agents.models import chatglm
 from awg_agents.models.checkpoint import Checkpoint, choose_device
 from awg_agents.support import terminal
-from awg_agents.support.storage import replacing_folder
+from awg_agents.support.storage import draft_of, replacing_folder
 from awg_agents.train.config import Hardware, Optimisation, TrainConfig
-from awg_agents.train.learner import CHECKPOINTS, LOG, Batch, Learner, Metrics, compute_dtype
+from awg_agents.train.learner import (
+    CHECKPOINTS,
+    LOG,
+    Batch,
+    Learner,
+    Metrics,
+    compute_dtype,
+    keep_last_checkpoint,
+)
 from awg_agents.train.packing import Item, Scorer, Scores, batched, token_cost
 from awg_agents.train.processes import release_memory, run_on
 from awg_env.errors import ConfigError
@@ -96,7 +104,13 @@ def learn(
     """Unless `out` exists, run `loop` in each training process and save the model there."""
     if not out.exists():
         learner = partial(Learner, config, settings, _native_source(config, start), folder)
-        run_on(config.hardware, partial(_learn, learner, loop, out))
+        try:
+            run_on(config.hardware, partial(_learn, learner, loop, out))
+        finally:
+            # Only this process can clear up: when one worker fails, the rest are killed midway.
+            keep_last_checkpoint(folder)
+            for draft in (draft_of(out), *folder.rglob(".*.partial")):
+                shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
     shutil.rmtree(folder / CHECKPOINTS, ignore_errors=True)
     log = read_json(folder / LOG)
     return {name: log[name] for name in ("updates", "final_loss", "seconds")}

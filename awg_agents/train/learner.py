@@ -148,14 +148,11 @@ class Learner:
         if not any(self.gather(due)):
             return
         folder = self._folder / CHECKPOINTS / f"checkpoint-{self.updates}"
-        try:
-            with _saving(folder):
-                dcp.save(self._tensors(), checkpoint_id=folder)
-            if self.is_main:  # Written last, it marks the checkpoint as whole.
-                progress = {"updates": self.updates, "log": self._log, "state": state}
-                write_json(folder / _STATE, progress)
-        finally:
-            self._keep_last_checkpoint()
+        with _saving(folder):
+            dcp.save(self._tensors(), checkpoint_id=folder)
+        if self.is_main:  # Written last, it marks the checkpoint as whole.
+            write_json(folder / _STATE, {"updates": self.updates, "log": self._log, "state": state})
+            keep_last_checkpoint(self._folder)
         self._saved, self._saved_at = self.updates, time.monotonic()
 
     def finish(self, out: Path) -> None:
@@ -185,7 +182,7 @@ class Learner:
         return {"model": model, "adam": adam}
 
     def _resume(self) -> None:
-        if folder := self.gather(self._keep_last_checkpoint())[0]:
+        if folder := self.gather(keep_last_checkpoint(self._folder) if self.is_main else None)[0]:
             # Adam holds nothing for a weight that never had a gradient.
             planner = dcp.DefaultLoadPlanner(allow_partial_load=True)
             dcp.load(self._tensors(), checkpoint_id=folder, planner=planner)  # In place.
@@ -193,15 +190,15 @@ class Learner:
             self.updates = self._saved = stored["updates"]
             self._log, self.state = stored["log"], stored["state"]
 
-    def _keep_last_checkpoint(self) -> Path | None:
-        """Give the newest whole one, and delete the rest."""
-        found = list(self._folder.glob(f"{CHECKPOINTS}/checkpoint-*")) if self.is_main else []
-        whole = [folder for folder in found if (folder / _STATE).exists()]
-        last = max(whole, key=lambda folder: int(folder.name.rpartition("-")[2]), default=None)
-        for folder in found:
-            if folder != last:
-                shutil.rmtree(folder)
-        return last
+
+def keep_last_checkpoint(folder: Path) -> Path | None:
+    """Give the newest whole one, and delete the rest."""
+    found = list(folder.glob(f"{CHECKPOINTS}/checkpoint-*"))
+    whole = [each for each in found if (each / _STATE).exists()]
+    last = max(whole, key=lambda each: int(each.name.rpartition("-")[2]), default=None)
+    for each in set(found) - {last}:
+        shutil.rmtree(each)
+    return last
 
 
 def compute_dtype(hardware: Hardware) -> torch.dtype:

@@ -3,6 +3,7 @@
 import gc
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -20,7 +22,10 @@ from awg_env.errors import AwgError, ConfigError
 
 
 def run_on(hardware: Hardware, train: Callable[[], None]) -> None:
-    """Call `train` in each process, and raise what stops the first one that fails."""
+    """Call `train` in each process, and raise what stops the first one that fails.
+
+    No process is left when this returns or raises.
+    """
     device, count = choose_device(hardware.device), hardware.processes
     if device.type != "cpu" and count > torch.accelerator.device_count():
         raise ConfigError(
@@ -40,8 +45,9 @@ def run_on(hardware: Hardware, train: Callable[[], None]) -> None:
         # The function goes through a pipe, since an environment's arguments may hold secrets.
         job = pickle.dumps((device, Path(folder, "rendezvous").as_uri(), train))
         workers = [stack.enter_context(_start(rank, count)) for rank in range(count)]
-        for worker in workers:
-            stack.callback(worker.kill)
+        # In the end all are stopped before any is killed, so that none reports a lost peer.
+        for order, worker in product((signal.SIGKILL, signal.SIGSTOP), workers):
+            stack.callback(worker.send_signal, order)
         for outcome in as_completed([pool.submit(_attend, worker, job) for worker in workers]):
             outcome.result()
 
