@@ -1,5 +1,6 @@
 """Demonstrations: successful episodes of any policy on training seeds, one example a step."""
 
+import base64
 import json
 import random
 import re
@@ -35,7 +36,7 @@ _DAY = 86_400.0  # In effect no time limit: the rollout already limits the whole
 
 
 def examples_from_episode(
-    episode: Episode, *, origin: Origin, author: str, site: str | None = None
+    episode: Episode, *, origin: Origin, author: str, site: str | None = None, screenshots: int = 0
 ) -> list[Example]:
     """One example for each step worth imitating: not those that failed, nor injected mistakes.
 
@@ -46,9 +47,10 @@ def examples_from_episode(
         origin: What kind of author played it.
         author: Which one, such as `hf:NAME`.
         site: By default the suite's name.
+        screenshots: How many of the latest each example keeps, for a model that plays in pixels.
     """
     return [
-        example_of_step(episode, number, origin, author, site=site)
+        example_of_step(episode, number, origin, author, site=site, screenshots=screenshots)
         for number, step in enumerate(episode.steps)
         if step.action and not (step.error or step.masked) and MARK not in step.reply
     ]
@@ -62,6 +64,7 @@ def example_of_step(
     *,
     site: str | None = None,
     label: tuple[str, str] | None = None,
+    screenshots: int = 0,
 ) -> Example:
     """A step as an example. `label` is an action and its reply, in the place of those played."""
     step = episode.steps[number]
@@ -69,6 +72,8 @@ def example_of_step(
     replies = (step.reply for step in episode.steps)
     action, reply = label or (step.action or "", step.reply)
     intent = ("" if label else _remembered(episode, number)) or _comment(reply)
+    latest = episode.steps[max(number + 1 - screenshots, 0) : number + 1]
+    pngs = (base64.b64encode(each.screenshot).decode() for each in latest if each.screenshot)
     return Example(
         stage="complex",
         site=site or _site_name(episode.env_id),
@@ -81,6 +86,7 @@ def example_of_step(
         intent_author=author if intent else "",
         trace=identity.digest(episode.env_id, author, *episode.key, task, *replies)[:16],
         step=number,
+        screenshots="\n".join(pngs),
         location=Location(
             env_id=episode.env_id,
             task_id=episode.task_id,
@@ -158,8 +164,13 @@ def collect_demonstrations(
         "vary_ids": vary_ids,
     }
 
+    shown = int(resolved.action_set == "pixels")
+    if shown and vary_ids:
+        raise ConfigError("Pixel actions name no ids. Leave out --vary-ids.")
+
     def examples(episode: Episode, origin: Origin) -> Iterator[Example]:
-        for example in examples_from_episode(episode, origin=origin, author=author):
+        steps = examples_from_episode(episode, origin=origin, author=author, screenshots=shown)
+        for example in steps:
             placed = example.located(settings=json.dumps(observed) if observed else "")
             yield identity.vary_ids(placed) if vary_ids else placed
 

@@ -5,6 +5,7 @@ serves every prompt form and tokenizer. Every field is always written and never 
 `datasets` infers a file's schema from its first rows.
 """
 
+import base64
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     StringConstraints,
     model_validator,
 )
@@ -35,6 +37,7 @@ Origin = Annotated[Literal["rule", "model", "solver", "person"], AnyCase]
 Language = Annotated[Literal["en", "zh"], AnyCase]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
+_PNG = b"\x89PNG"
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
 
@@ -46,6 +49,12 @@ def _complete_observation(observation: dict[str, str]) -> dict[str, str]:
     if missing := [key for key in ("task", "html") if key not in observation]:
         raise ValueError(f"the key {missing[0]!r} is missing")
     return BLANK_OBSERVATION | observation
+
+
+def _pngs(lines: str) -> str:
+    if not all(base64.b64decode(line, validate=True).startswith(_PNG) for line in lines.split()):
+        raise ValueError("each line must be a PNG file in Base64")
+    return lines
 
 
 TextObservation = Annotated[dict[str, str], AfterValidator(_complete_observation)]
@@ -95,6 +104,8 @@ class Example(Record):
     """Shared by the steps of one episode."""
     step: int = 0
     location: Location = Location()
+    screenshots: Annotated[str, AfterValidator(_pngs)] = Field("", repr=False)
+    """For a pixel action: the latest steps' PNGs in Base64, one a line. The last is the present."""
 
     @model_validator(mode="after")
     def _answer_is_an_action(self) -> Self:
@@ -103,6 +114,11 @@ class Example(Record):
         except ActionError as error:
             raise ValueError(f"the answer {self.answer[:80]!r} is no action: {error}") from None
         return self
+
+    @property
+    def images(self) -> list[bytes]:
+        """The screenshots, as PNG."""
+        return [base64.b64decode(line) for line in self.screenshots.split()]
 
     @property
     def action(self) -> Action | None:

@@ -60,7 +60,8 @@ def _setting(example: Example) -> str:
     seen = example.observation
     task = " ".join(seen["task"].casefold().split())
     history = "\n".join(map(_without_error, parse_history(seen["history"]))) or seen["history"]
-    return "\n".join((task, seen["html"], history, seen["position"], seen["tabs"]))
+    setting = "\n".join((task, seen["html"], history, seen["position"], seen["tabs"]))
+    return setting + example.screenshots.rpartition("\n")[2]
 
 
 def situation(example: Example) -> str:

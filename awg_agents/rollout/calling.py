@@ -44,6 +44,10 @@ class PolicyCaller:
         self._blind = blind
         self._timeout = timeout
 
+    @property
+    def scripted(self) -> bool:
+        return declared(self._policy).scripted
+
     async def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> PolicyCaller:
         """The caller to use for the length of one episode."""
         own = await self._call(declared(self._policy).for_episode, task_id, seed, attempt)

@@ -14,6 +14,7 @@ from PIL import Image
 
 from awg_agents.policies.base import Policy, PolicyOptions, PolicyUnavailable
 from awg_agents.policies.loading import describe_policy, explain, resolve_policy
+from awg_agents.policies.pixels import InPixels
 from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
 from awg_agents.rollout.envs import EnvPool, WrappedEnv
 from awg_agents.rollout.jobs import EnvSpec, Job
@@ -120,10 +121,12 @@ async def play_episode(
         observation, info = await env.reset(seed=job.seed, options=options)
         # Copied first: the policy may change what it is given.
         text, screenshot = _text(observation), await _screenshot(observation)
+        by_pixels = caller.scripted and env.settings.action_set == "pixels"
         caller = await caller.for_episode(*job.key)
+        in_pixels = InPixels(caller.ask, env.settings) if by_pixels else None
         over = False
         while not over:
-            reply = await caller.ask(observation)
+            reply = await (in_pixels(observation, info) if in_pixels else caller.ask(observation))
             observation, reward, terminated, truncated, info = await env.step(reply.text)
             action = read_action(reply.text, env.settings.action_set)
             # The rest of a longer reply is never read, and would swell the run past its limits.
