@@ -24,7 +24,7 @@ from pydantic import (
 from awg_agents.support.storage import write_lines
 from awg_env.actions import ACTION_SETS, Action, parse_action
 from awg_env.actions.definitions import WIDEST_SET
-from awg_env.errors import ActionError, unknown_name
+from awg_env.errors import ActionError, ConfigError, unknown_name
 from awg_env.files import PathLike, iter_jsonl, validate
 from awg_env.migrate import VERSIONS, upgrade
 from awg_env.observation.fields import BLANK_OBSERVATION, TEXT_KEYS
@@ -137,8 +137,11 @@ class Example(Record):
 
 
 def smallest_action_set(kinds: Collection[type[Action]]) -> str:
-    enough = (name for name, offered in ACTION_SETS.items() if set(kinds).issubset(offered))
-    return min(enough, key=lambda name: len(ACTION_SETS[name]))
+    """The first set that offers all of these actions."""
+    for name, offered in ACTION_SETS.items():
+        if set(kinds).issubset(offered):
+            return name
+    raise ConfigError("No action set has both ids and pixel actions. Keep such examples apart.")
 
 
 def require_action_stages(stages: Iterable[str]) -> None:

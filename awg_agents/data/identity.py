@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import Any
 
 from awg_agents.data.example import Example
-from awg_env.actions import ACTION_SETS, Action
-from awg_env.actions.definitions import WIDEST_SET
+from awg_env.actions import Action
+from awg_env.actions.definitions import WIDEST_SET, actions_in
 from awg_env.observation.history import Entry, format_entry, format_history, parse_history
 from awg_env.page import element_id, parse, render
 
 _TARGETING = "|".join(
-    kind.name for kind in ACTION_SETS[WIDEST_SET] if "element_id" in kind.__dataclass_fields__
+    kind.name for kind in actions_in(WIDEST_SET) if "element_id" in kind.__dataclass_fields__
 )
 # Page text matches neither form: the renderer escapes the first, and starts no line.
 _ID = re.compile(rf"(?m)(\[(?=[A-Z]{{1,3}}\][| ])|^(?:{_TARGETING})\(')([A-Z]{{1,3}})(?=[\]'])")

@@ -59,10 +59,13 @@ class Screen(PageView):
 
     def point(self, name: str) -> Point:
         """Where a click lands on an element, and on none inside it."""
-        box = self.box(name)
-        if point := self._places[name].get("point"):
-            return int(point[0]), int(point[1])
-        return self.clear_point(box, list(self.element(name).node.walk())[1:])
+        box, (node, *inner) = self.box(name), self.element(name).node.walk()
+        x, y = map(int, self._places[name].get("point") or self.clear_point(box, inner))
+        if not ("at" in node.attrs or any(each.id for each in inner)):  # A shape fills no box.
+            (left, top), (right, bottom) = _inside(box, 0.2, 0.2), _inside(box, 0.8, 0.8)
+            if left <= x <= right and top <= y <= bottom:
+                return _rounded(x, left, right), _rounded(y, top, bottom)
+        return x, y
 
     def clear_point(self, box: Box, obstacles: list[Node]) -> Point:
         """The middle of a box, or else a point of it that none of these nodes takes up."""
@@ -80,6 +83,12 @@ class Screen(PageView):
 def _inside(box: Box, across: float, down: float) -> Point:
     left, top, right, bottom = box
     return int(left + (right - left) * across), int(top + (bottom - top) * down)
+
+
+def _rounded(value: int, low: int, high: int) -> int:
+    """A round number where there is room, since a last digit is only noise to learn."""
+    near = (round(value / unit) * unit for unit in (10, 5))
+    return next((each for each in near if low <= each <= high), value)
 
 
 def gestures(action: Action, look: Callable[[], Screen]) -> Iterator[Action]:
