@@ -17,6 +17,7 @@ STORED = (
     '"seed":0,"folder":"docs","setup":""}}'
 )
 UPGRADED = STORED.replace(":1,", ":2,").replace('"folder"', '"split":"","settings":"","folder"')
+UPGRADED = UPGRADED[:-1] + ',"screenshots":""}'
 
 
 def test_a_stored_line_of_version_1_loses_nothing(tmp_path):
