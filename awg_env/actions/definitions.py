@@ -274,13 +274,13 @@ ACTION_SETS: dict[str, tuple[type[Action], ...]] = {
     "full": _FULL,
     "pixels": tuple(dict.fromkeys((*_BY_POINT, *_WITHOUT_ID))),
 }
-WIDEST_SET = "full"
+WIDEST_SET = "*"
 """Stands for every action where stored calls are read. No environment offers them all."""
 _JSON_TYPES: dict[object, str] = {bool: "boolean", int: "integer", float: "number"}
 
 
 def actions_in(action_set: str) -> tuple[type[Action], ...]:
-    if action_set == "*":
+    if action_set == WIDEST_SET:
         return tuple(dict.fromkeys(_FULL + _BY_POINT))
     if action_set not in ACTION_SETS:
         raise unknown_name("action set", action_set, ACTION_SETS)

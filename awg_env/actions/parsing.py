@@ -16,7 +16,7 @@ from awg_env.actions.arguments import (
     read_arguments,
     well_formed,
 )
-from awg_env.actions.definitions import ACTION_SETS, Action, Click, actions_in
+from awg_env.actions.definitions import ACTION_SETS, WIDEST_SET, Action, Click, actions_in
 from awg_env.errors import ActionError
 
 MAX_REPLY_CHARS = 100_000
@@ -25,7 +25,7 @@ _MAX_REREADINGS = 10
 """Thousands of broken calls might each run to the end of a reply, and fail only there."""
 _MAX_LEAD_CHARS = 40
 
-_NAMES = "|".join(kind.name for kind in actions_in("*"))
+_NAMES = "|".join(kind.name for kind in actions_in(WIDEST_SET))
 _ACTION_TAGS = ("action", "tool_call", "function_call", "function_calls")
 _NOTE_TAGS = ("memory", "plan")
 _ANSWER_TAGS = ("answer", "final", "final_answer", "output", "response", "solution")
