@@ -15,6 +15,7 @@ from awg_env.actions import (
     PressKey,
     ScrollPage,
     TypeString,
+    TypeText,
     UserInput,
     parse_action,
 )
@@ -25,7 +26,7 @@ from awg_env.browser.runtime import call_back
 from awg_env.errors import ActionError, EnvFault
 from awg_env.observation.fields import NO_HISTORY, Info, Observation, StepInfo
 from awg_env.observation.history import MAX_MEMORY_CHARS, Entry, format_entry, in_brief
-from awg_env.observation.passwords import Passwords
+from awg_env.observation.passwords import Passwords, typed_texts
 from awg_env.observer import Observer, PageState
 from awg_env.page import Node, parse
 from awg_env.page.syntax import escape
@@ -60,15 +61,7 @@ class LiveEpisode:
         self, request: TaskRequest, task: Task, session: Session, settings: Settings
     ) -> None:
         self.request, self._task, self._session, self._settings = request, task, session, settings
-        self._controller = Controller(
-            session,
-            pictures=settings.ocr,
-            extended=settings.action_set != "paper",
-            full=settings.action_set == "full",
-            whole_page=settings.scope == "page",
-            links=settings.show_links,
-            typing_seconds=settings.step_timeout / 3,
-        )
+        self._controller = Controller(session, settings)
         self._passwords = Passwords()
         self._observer = Observer(session, self._controller, settings, self._passwords)
         self._turns: list[_Turn] = []
@@ -99,7 +92,7 @@ class LiveEpisode:
     async def start(self) -> tuple[Observation, Info]:
         await self._bounded(self._set_up())
         await self._bounded(self._ask_task())
-        self._session.dialogs.held = self._settings.action_set == "full"
+        self._session.dialogs.held = self._settings.action_set in ("full", "pixels")
         return self.observation(), self._info()
 
     async def _set_up(self) -> None:
@@ -182,11 +175,13 @@ class LiveEpisode:
     def _mask(self, turn: _Turn) -> None:
         """What went into a password field is a secret, unless the goal or a page had shown it."""
         action = turn.action
-        if not (isinstance(action, TypeString | PressKey) and self._controller.typed_secret):
+        types = isinstance(action, TypeString | TypeText | PressKey)
+        if not (action and types and self._controller.typed_secret):
             return
-        if isinstance(action, TypeString):
-            text, nodes = action.content.strip(), (n for h in self._shown for n in parse(h).walk())
-            if text in self._goal or any(_shows(node, text) for node in nodes):
+        if isinstance(action, TypeString | TypeText):
+            unknown = [text for text in typed_texts(action) if text not in self._goal]
+            nodes = [node for html in self._shown for node in parse(html).walk()] if unknown else []
+            if all(any(_shows(node, text) for node in nodes) for text in unknown):
                 return
         turn.masked = self._passwords.mask(action)
         # A comment or a person's reply may have held it before it was known for what it is.
