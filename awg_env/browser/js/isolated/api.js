@@ -60,7 +60,7 @@ async function fetchFile(url, maxBytes, milliseconds) {
 
 const methods = {
   observe, settle, advanceClock, frameView, locate, locateOption, beginTyping, takeFocus,
-  beginSelecting, finishSelecting, planScroll, finishScroll,
+  beginSelecting, finishSelecting, planScroll, finishScroll, wheelTurned, focusedReceiver,
   offerPaste, readBack, overwrite, endTyping, takesSecret, readSlider, reveal, turnsLeft, fetchFile, learnSheet,
 };
 
