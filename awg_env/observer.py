@@ -68,6 +68,7 @@ class PageState:
                 "role": target.role,
                 "text": target.node.text[:_MAX_ELEMENT_TEXT_CHARS],
                 "box": [round(side, 1) for side in target.box],
+                "point": target.point and [round(axis, 1) for axis in target.point],
             }
             for name, target in self.targets.items()
         }
