@@ -20,7 +20,7 @@ from awg_env.actions import tool_schemas
 from awg_env.actions.definitions import actions_in
 from awg_env.actions.parsing import read_action
 from awg_env.actions.reasoning import has_reasoning
-from awg_env.chat import with_image
+from awg_env.chat import without_pixels
 from awg_env.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -69,7 +69,8 @@ class LanguagePolicy(BasePolicy):
         options = self.options.self_contained()
         asked, send = options.prompt, options.send_screenshots
         named = asked if isinstance(asked, PromptRecord) and asked.is_stored else None
-        able = getattr(self.model, "reads_images", True) and self.trained_on is None
+        by_pixels = options.action_set == "pixels"
+        able = getattr(self.model, "reads_images", True) and (by_pixels or not self.trained_on)
         vars(self).update(
             options=options,
             remote=self.model.name.startswith("openai:"),
@@ -77,6 +78,18 @@ class LanguagePolicy(BasePolicy):
             fine_tuned_with=named or self.trained_on or self.model.trained_on,
         )
         actions_in(options.action_set)
+        if by_pixels and not (able and self.sees_screenshots):
+            raise ConfigError(
+                f"The pixels actions aim at a screenshot, which {self.model.name} would not see. "
+                "Name a vision model, without --no-send-screenshots."
+            )
+        if (trained := self.prompt.action_set) != options.action_set and (
+            by_pixels or trained == "pixels"
+        ):
+            raise ConfigError(
+                f"{self.model.name} has the prompt of the {trained} actions, and the environment "
+                f"offers the {options.action_set} ones. Give --action-set {trained}."
+            )
         if self._constrained and self.remote:
             why = "--constrain needs" if options.constrain else "It was trained constrained, on"
             raise ConfigError(
@@ -110,30 +123,35 @@ class LanguagePolicy(BasePolicy):
         chat = [{"role": "user", "content": text}]
         return await self._decide(lambda: self._complete(chat, self._sampling(chat, 1)))
 
-    async def sample(self, observation: Mapping[str, Any], n: int = 1) -> list[Reply]:
-        """`n` replies to one observation, which share one reading of the prompt."""
-        image, notes, tools = None, self._rules, self._tools
-        if self.sees_screenshots and (pixels := observation.get("screenshot")) is not None:
-            image = Image.fromarray(pixels)
-            if self._is_untuned:
-                picture = _PICTURE_WITH_IDS if self.options.draw_ids else _PICTURE
-                notes = f"{picture}\n\n{notes}".strip()
+    async def sample(
+        self, observation: Mapping[str, Any], n: int = 1, screenshots: Sequence[Image.Image] = ()
+    ) -> list[Reply]:
+        """`n` replies to one observation, which share one reading of the prompt.
 
-        def count(messages: Sequence[Message]) -> int:
-            sent = with_image(messages, image) if image else messages
-            return self.model.count_tokens(sent, tools) if tools else self.model.count_tokens(sent)
+        `screenshots` are those of a stored observation, oldest first.
+        """
+        notes, tools, pixels = self._rules, self._tools, observation.get("screenshot")
+        if self.sees_screenshots and pixels is not None and not screenshots:
+            screenshots = [Image.fromarray(pixels)]
+        if screenshots and self._is_untuned and not self.prompt.screenshots:
+            picture = _PICTURE_WITH_IDS if self.options.draw_ids else _PICTURE
+            notes = f"{picture}\n\n{notes}".strip()
+
+        def count(chat: Sequence[Message]) -> int:
+            return self.model.count_tokens(chat, tools) if tools else self.model.count_tokens(chat)
 
         record = self._prompt(self._token_limit(self._seen.long_reasoning))
         limit, refusal, grammar = record.max_tokens, None, self.grammar(observation)
+        build = partial(record.build, rules=notes, tools=bool(tools), screenshots=screenshots)
         while True:
             try:
-                messages = record.build(observation, count, limit, rules=notes, tools=bool(tools))
+                messages = build(observation, count, limit)
             except ConfigError:
                 if refusal is None:
                     raise
                 raise PolicyUnavailable(f"Even the shortest prompt failed. {refusal}") from None
             try:
-                return await self._complete(messages, self._sampling(messages, n, grammar), image)
+                return await self._complete(messages, self._sampling(messages, n, grammar))
             except ContextOverflow as error:
                 # A served model's tokens are only estimated, and its context may be unknown.
                 limit, refusal = int(count(messages) * _SHRINK), error
@@ -241,23 +259,20 @@ class LanguagePolicy(BasePolicy):
             n,
             self.options.temperature,
             self._token_limit(self._seen.long_reasoning),
-            _hash(self.seed, messages),
+            _hash(self.seed, [*map(without_pixels, messages)]),
             grammar,
             self.options.logprobs,
             self._tools,
             self.id_temperature,
         )
 
-    async def _complete(
-        self, messages: list[Message], sampling: Sampling, image: Image.Image | None = None
-    ) -> list[Reply]:
-        sent = with_image(messages, image) if image else messages
-        kept = with_image(messages, None) if image else messages
+    async def _complete(self, messages: list[Message], sampling: Sampling) -> list[Reply]:
+        kept = tuple(map(without_pixels, messages))
         try:
-            replies = await self.model.complete(sent, sampling)
+            replies = await self.model.complete(messages, sampling)
         except ModelUnavailable as error:
             raise PolicyUnavailable(str(error)) from error
-        return [replace(reply, messages=tuple(kept), tools=tuple(self._tools)) for reply in replies]
+        return [replace(reply, messages=kept, tools=tuple(self._tools)) for reply in replies]
 
 
 def language_policy(spec: str, options: PolicyOptions) -> LanguagePolicy:
@@ -270,7 +285,7 @@ def language_policy(spec: str, options: PolicyOptions) -> LanguagePolicy:
         concurrency=options.concurrency,
         context_tokens=options.context_tokens,
         extra_body=options.extra_body,
-        images=bool(options.send_screenshots),
+        images=bool(options.send_screenshots) or options.action_set == "pixels",
     )
     policy = LanguagePolicy(model, options)
     if policy.prompt.form == "full" and policy.prompt.action_set != options.action_set:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
+from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from awg_agents.prompt.building import Message, PromptForm, Scope, build_prompt
 from awg_agents.prompt.template import compiled, read_template
-from awg_env.actions.definitions import actions_in
+from awg_env.actions.definitions import Action, actions_in
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, read_json, validate, write_atomic
 from awg_env.migrate import upgrade
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 RECORD_FILE = "awg-prompt.json"
 _TOLD = ("action_set", "memory", "scope")
 _OBSERVING = (*_TOLD, "page_format", "show_links", "max_html_chars", "ocr", "ocr_languages")
+_DRAWING = (*_OBSERVING, "viewport")
 
 
 class PromptRecord(BaseModel):
@@ -35,7 +37,7 @@ class PromptRecord(BaseModel):
     max_tokens: int | None = Field(default=None, ge=32)
     """The longest prompt. None means whatever the model's context leaves beside the reply."""
     action_set: str = "paper"
-    """The actions that the full form lists."""
+    """The actions that the full form lists. With `pixels`, every form shows the screen."""
     memory: bool = False
     """The full form says that comments are kept."""
     scope: Scope = "viewport"
@@ -86,14 +88,30 @@ class PromptRecord(BaseModel):
     @classmethod
     def _only_what_is_observed(cls, env: dict[str, Any]) -> dict[str, Any]:
         """A stranger's checkpoint must not choose a proxy, or files to upload."""
-        if others := sorted(env.keys() - set(_OBSERVING)):
-            raise unknown_name("setting of a checkpoint", others[0], _OBSERVING)
+        if others := sorted(env.keys() - set(_DRAWING)):
+            raise unknown_name("setting of a checkpoint", others[0], _DRAWING)
         return env
 
     @property
     def is_stored(self) -> bool:
         """Whether it came with a checkpoint, and so gives every setting and not just a wording."""
         return "version" in self.model_fields_set
+
+    @property
+    def screenshots(self) -> int:
+        """How many of the latest screenshots its prompt needs at most. 0 for a prompt of text."""
+        return int(self.action_set == "pixels")
+
+    def shown(self, screenshot: Image) -> Image:
+        """A screenshot as the prompt holds it."""
+        return screenshot
+
+    def completion(
+        self, actions: Sequence[Action], screen: tuple[int, int], thought: str = ""
+    ) -> str:
+        """The reply that a model should write for these actions, on a screen of that size."""
+        comment = [f"# {' '.join(thought.split())}"] if thought.strip() else []
+        return "\n".join([*comment, *map(str, actions)])
 
     def build(
         self,
@@ -104,22 +122,26 @@ class PromptRecord(BaseModel):
         question: bool = False,
         rules: str = "",
         tools: bool = False,
+        screenshots: Sequence[Image] = (),
     ) -> list[Message]:
         """The prompt under these settings. The arguments are those of `build_prompt`."""
         own = self.model_dump(include={"form", "show_url", "template", "reworded", *_TOLD})
         asked: dict[str, Any] = {"question": question, "rules": rules, "tools": tools}
-        return build_prompt(observation, max_tokens=max_tokens, count=count, **own, **asked)
+        asked |= {"screenshots": screenshots, "max_tokens": max_tokens, "count": count}
+        return build_prompt(observation, **own, **asked)
 
-    def telling_of(self, settings: object) -> PromptRecord:
-        """These settings, with a full prompt that describes that environment or those options."""
-        told = {name: getattr(settings, name) for name in _TOLD if self.form == "full"}
-        return self.model_copy(update=told)
+    def telling_of(self, settings: Any) -> PromptRecord:
+        """These settings, with a prompt that describes that environment or those options."""
+        if self.form == "compact" and settings.action_set != "pixels":
+            return self
+        return self.model_copy(update={name: getattr(settings, name) for name in _TOLD})
 
     def as_played(self, constrain: bool, settings: Settings | None = None) -> PromptRecord:
         """These settings, for a checkpoint that was trained in such an environment."""
         env = self.env
         if settings is not None:
-            env = settings.model_dump(mode="json", include=set(_OBSERVING), exclude_defaults=True)
+            kept = _DRAWING if settings.action_set == "pixels" else _OBSERVING
+            env = settings.model_dump(mode="json", include=set(kept), exclude_defaults=True)
         return self.model_copy(update={"constrain": constrain, "env": env})
 
     def env_arguments(self) -> dict[str, Any]:

@@ -131,11 +131,22 @@ def images_in(messages: Sequence[Mapping[str, Any]]) -> list[Any]:
     return [part["image"] for message in messages for part in parts_of(message) if "image" in part]
 
 
+def content_of(*pieces: Any) -> list[dict[str, Any]]:
+    """Texts and PIL images as the parts of a message. An empty text is left out."""
+    kinds = ("text" if isinstance(piece, str) else "image" for piece in pieces)
+    return [{"type": kind, kind: piece} for kind, piece in zip(kinds, pieces, strict=True) if piece]
+
+
 def with_image(messages: Sequence[Mapping[str, Any]], image: Any) -> list[dict[str, Any]]:
-    """The chat with an image before its last text. None marks the place without the pixels."""
-    part = {"type": "image"} if image is None else {"type": "image", "image": image}
+    """The chat with an image before its last text."""
     *earlier, last = map(dict, messages)
-    return [*earlier, {**last, "content": [part, *parts_of(last)]}]
+    return [*earlier, {**last, "content": [*content_of(image), *parts_of(last)]}]
+
+
+def without_pixels(message: Mapping[str, Any]) -> dict[str, Any]:
+    """The message as it is stored, with `{"type": "image"}` in each image's place."""
+    parts = [{"type": "image"} if "image" in part else part for part in parts_of(message)]
+    return {**message, "content": parts} if images_in([message]) else dict(message)
 
 
 def with_texts(message: Mapping[str, Any], change: Callable[[str], str]) -> dict[str, Any]:

@@ -73,6 +73,8 @@ def test_page_text_cannot_forge_an_element_or_a_section():
 
 def test_the_full_form_explains_the_actions_on_offer():
     for action_set, kinds in ACTION_SETS.items():
+        if action_set == "pixels":
+            continue
         text = text_of(build_prompt(OBSERVATION, action_set=action_set))
         assert all(kind.signature() in text for kind in kinds)
         assert all(value in text for value in OBSERVATION.values())
