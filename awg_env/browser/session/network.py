@@ -55,6 +55,8 @@ class Traffic:
     ) -> None:
         """`changed` is set when a request makes progress. An offline context is not followed."""
         self.has_posted = False
+        self.posted_to: set[str] = set()
+        """Where sites have sent the browser on after such a request, as to a new item's page."""
         self.met_http_login = False
         """Whether the browser may have learnt a password for HTTP's own login, which it keeps."""
         self.events = 0
@@ -91,7 +93,7 @@ class Traffic:
         self.arrivals.clear()
 
     def forget(self) -> None:
-        self.has_posted = False
+        self.has_posted, self.posted_to = False, set()
         self._polls.clear()
 
     def follow(self, cdp: CDPSession) -> None:
@@ -107,6 +109,9 @@ class Traffic:
 
     def _started(self, request: Request) -> None:
         self.has_posted |= request.method not in ("GET", "HEAD", "OPTIONS")
+        source = request.redirected_from
+        if source and (source.method not in ("GET", "HEAD") or source.url in self.posted_to):
+            self.posted_to.add(request.url)
         self.met_http_login |= without_credentials(request.url) != request.url
         kind = request.resource_type
         if kind in _ENDLESS_TYPES or (kind != "document" and self._is_poll(request)):

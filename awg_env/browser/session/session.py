@@ -176,6 +176,11 @@ class Session:
         """Whether a page has sent a request that may change its site."""
         return self.settler.traffic.has_posted
 
+    @property
+    def posted_to(self) -> set[str]:
+        """The addresses to which sites have redirected such requests."""
+        return self.settler.traffic.posted_to
+
     async def offer_clipboard(self) -> None:
         """Let the next keys paste what this episode has copied, and nothing else."""
         # A frame that has loaded nothing would never answer.
