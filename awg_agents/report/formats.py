@@ -68,6 +68,7 @@ def _board_rows(board: Board) -> Iterator[dict[str, Any]]:
         yield from ({**run, "task": name, **_rate(r)} for name, r in entry.per_task.items())
     if pair := board.comparison:
         runs = {"kind": "difference", "run": pair.first.name, "against": pair.second.name}
+        runs["source"] = pair.caveat.strip()
         yield {**runs, **_difference(pair.total)}
         yield from ({**runs, "task": name, **_difference(p)} for name, p in pair.per_task.items())
 

@@ -29,6 +29,11 @@ _TITLES = {
     "autowebbench": "AutoWebBench",
     "mind2web": "Mind2Web",
 }
+_INTERFACE = (
+    *("pixels", "action_set", "dialect", "memory", "max_steps", "viewport"),
+    *("page_format", "scope", "show_links", "max_html_chars", "ocr", "ocr_languages"),
+)
+"""How a policy sees and acts. These leave the problems as they are."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,11 @@ class FinishedRun:
     def scripted(self) -> bool:
         return self.run.record.policy.scripted
 
+    @property
+    def medium(self) -> str:
+        by_pixels = flattened(self.run.record.protocol).get("settings.action_set") == "pixels"
+        return "pixels" if by_pixels else "text"
+
     @cached_property
     def protocol_id(self) -> str:
         """Equal for two runs exactly if they may be ranked together."""
@@ -114,6 +124,16 @@ class Comparison:
             return "The difference is not significant at the 5% level."
         better = self.first if self.total.difference > 0 else self.second
         return f"{better.name} is ahead, significantly at the 5% level."
+
+    @property
+    def caveat(self) -> str:
+        """What to add to the verdict, if the two ran under different protocols."""
+        if not (found := _differences(self.first, self.second)):
+            return ""
+        return (
+            f" This sets a run in {self.first.medium} against one in {self.second.medium}, on the "
+            f"same problems. They differ in {'; '.join(found.values())}."
+        )
 
 
 @dataclass(frozen=True)
@@ -192,7 +212,8 @@ def build_leaderboard(
 
     Args:
         folders: Runs, or folders with runs below them.
-        compare: Two runs to pair, by folder or by name. By default, each board's first two.
+        compare: Two runs to pair, by folder or by name. By default, each board's first two. A run
+            in pixels may be paired with any other on the same problems.
     """
     entries, unfinished = read_entries(folders)
     if not entries:
@@ -226,13 +247,13 @@ def _largest_first(board: Board) -> tuple[int, str]:
 
 def _compare_named(entries: Sequence[FinishedRun], names: tuple[PathLike, PathLike]) -> Comparison:
     first, second = (_find(entries, name) for name in names)
-    if first.protocol_id != second.protocol_id:
-        records = (entry.run.record for entry in (first, second))
-        found = differences(*({"benchmark": each.suite} | each.protocol for each in records))
-        changes = (f"\n  {key}: {brief(a)} against {brief(b)}" for key, (a, b) in found.items())
+    found = _differences(first, second)
+    if "pixels" in (first.medium, second.medium):
+        found = {k: v for k, v in found.items() if k.removeprefix("settings.") not in _INTERFACE}
+    if found:
         raise ConfigError(
             f"{first.name} and {second.name} ran under different protocols, so they cannot be "
-            f"compared:{''.join(changes)}"
+            "compared:\n  " + "\n  ".join(found.values())
         )
     if comparison := _compare(first, second):
         return comparison
@@ -240,6 +261,13 @@ def _compare_named(entries: Sequence[FinishedRun], names: tuple[PathLike, PathLi
         f"{first.name} and {second.name} have no scored episode in common. A comparison needs "
         "each run's episodes.jsonl or actions.jsonl."
     )
+
+
+def _differences(first: FinishedRun, second: FinishedRun) -> dict[str, str]:
+    """For each setting in which two runs' protocols differ, the difference in words."""
+    records = (entry.run.record for entry in (first, second))
+    found = differences(*({"benchmark": each.suite} | each.protocol for each in records))
+    return {key: f"{key}: {brief(a)} against {brief(b)}" for key, (a, b) in found.items()}
 
 
 def _find(entries: Sequence[FinishedRun], name: PathLike) -> FinishedRun:

@@ -7,6 +7,7 @@ const MARKS = { success: "✓", failure: "✕", unscored: "?", mixed: "±" };
 const FILTERS = ["task", "outcome", "round", "search"];
 // An opening bracket of simplified HTML with its tag and id, or a closing one.
 const BRACKET = /(<(?:[\w:-]*(?:\[[A-Z]{1,3}\])?\||(?= ))|>)/;
+const POINTED = /^(\w+_at|drag_to)\(([^)]*)\)$/;
 
 const byId = (id) => document.getElementById(id);
 const readJson = (id) => JSON.parse(byId(id).textContent);
@@ -203,12 +204,37 @@ function showStep(wanted) {
   byId("tokens").textContent =
     step.prompt_tokens == null ? "" : `${step.prompt_tokens} tokens in, ${step.completion_tokens} out`;
   byId("screenshot").closest("section").hidden = !step.screenshot;
+  byId("points").replaceChildren();
   if (step.screenshot) byId("screenshot").src = `data:image/png;base64,${step.screenshot}`;
   byId("reward").textContent = step.reward ? `reward ${Number(step.reward.toPrecision(4))}` : "";
   fill("reasoning", step.reasoning);
   fill("extras", Object.keys(step.extras).length > 0 && JSON.stringify(step.extras, null, 2));
   showMessages(steps, state.step);
   showEnd(state.step === steps.length - 1 ? state.episode : {});
+}
+
+/** A ring at each action's point, and an arrow for a drag or a scroll. A batch is numbered. */
+function markPoints() {
+  const { naturalWidth: width, naturalHeight: height } = byId("screenshot");
+  const calls = state.episode.steps[state.step]?.action?.split("\n") ?? [];
+  byId("screen").style.setProperty("--ratio", width / height);
+  byId("points").replaceChildren();
+  calls.forEach((call, number) => {
+    const [, name, numbers] = POINTED.exec(call) ?? [];
+    if (!name) return;
+    const [x, y, ...rest] = numbers.split(",").map(Number);
+    const label = `${calls.length > 1 ? `${number + 1} ` : ""}${name.replace(/_(at|to)$/, "").replace("_", " ")}`;
+    const marks = [element("div", "point", element("span", x > width * 0.8 ? "before" : "", label))];
+    if (rest.length) {
+      const [dx, dy] = name === "drag_to" ? [rest[0] - x, rest[1] - y] : rest;
+      // A scroll may be longer than the screen, so its arrow only gives the direction.
+      const length = name === "drag_to" ? Math.hypot(dx, dy) : Math.min(width, height) / 6;
+      marks.unshift(element("div", "arrow"));
+      Object.assign(marks[0].style, { width: `${(100 * length) / width}%`, rotate: `${Math.atan2(dy, dx)}rad` });
+    }
+    for (const { style } of marks) Object.assign(style, { left: `${(100 * x) / width}%`, top: `${(100 * y) / height}%` });
+    byId("points").append(...marks);
+  });
 }
 
 function showEnd({ final_observation: seen, final_screenshot: picture }) {
@@ -247,7 +273,7 @@ function textOf(content, seen) {
 }
 
 function idIn(action) {
-  return /^(?:click|hover|select|type_string|drag|scroll_element)\('([A-Z]+)'/.exec(action ?? "")?.[1];
+  return /^(?:(?:double_|right_)?click|hover|select|type_string|drag|scroll_element|upload)\('([A-Z]+)'/.exec(action ?? "")?.[1];
 }
 
 function showPage(html, target, wanted) {
@@ -344,6 +370,7 @@ byId("overview")?.addEventListener("click", followOverview);
 byId("more").addEventListener("click", () => listUpTo(state.listed + ROWS_AT_ONCE));
 byId("previous").addEventListener("click", KEYS.get("ArrowLeft"));
 byId("next").addEventListener("click", KEYS.get("ArrowRight"));
+byId("screenshot").addEventListener("load", markPoints);
 byId("raw").addEventListener("change", () => showStep(state.step));
 document.addEventListener("keydown", onKey);
 window.addEventListener("hashchange", followAddress);

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from awg_agents.cli import build_app
 from awg_agents.evaluate import Run
 from awg_agents.evaluate.offline import Benchmark, evaluate_offline
-from awg_agents.report import build_leaderboard, to_csv, to_markdown
+from awg_agents.report import build_leaderboard, to_csv, to_html, to_markdown
 from awg_agents.report.statistics import Paired, Rate
 from awg_env.errors import ConfigError
 
@@ -66,6 +66,25 @@ def test_episodes_are_paired_by_task_and_seed_without_the_unscored(runs):
     comparison = board_of(build_leaderboard([runs]), "strong").comparison
     assert comparison.total == Paired(both=1, only_first=6, only_second=1, neither=1, left_out=1)
     assert comparison.per_task["b"].difference == 0.4
+
+
+def test_a_pixel_run_may_be_set_against_a_text_run_on_the_same_problems(tmp_path):
+    for name, marks, settings in [
+        ("text", "1110", {"action_set": "paper", "files": []}),
+        ("full", "1110", {"action_set": "full", "files": []}),
+        ("seen", "1000", {"action_set": "pixels", "files": []}),
+        ("helped", "1000", {"action_set": "pixels", "files": ["key.txt"]}),
+    ]:
+        write_run(tmp_path / name, episodes_from({"a": marks}), settings=settings)
+    leaderboard = build_leaderboard([tmp_path], compare=("seen", "text"))
+    assert [entry.name for entry in board_of(leaderboard, "seen").entries] == ["seen"]
+    assert board_of(leaderboard, "seen").comparison.total.only_second == 2
+    for written in (to_markdown, to_html, to_csv):
+        assert "sets a run in pixels against one in text" in written(leaderboard)
+    with pytest.raises(ConfigError, match=r"compared:\n  settings\.files: key\.txt against none$"):
+        build_leaderboard([tmp_path], compare=("helped", "text"))
+    with pytest.raises(ConfigError, match="action_set: full against paper"):
+        build_leaderboard([tmp_path], compare=("full", "text"))
 
 
 def test_two_runs_can_be_named_for_comparison_unless_their_protocols_differ(runs):

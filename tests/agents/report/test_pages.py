@@ -270,3 +270,31 @@ def test_the_leaderboard_page(tmp_path):
         assert bar["width"] / track["width"] == pytest.approx(2 / 3, abs=0.01)
 
     visit(file, check)
+
+
+def test_each_point_of_a_step_is_marked_on_its_screenshot(tmp_path):
+    batch = "click_at(10, 2)\ntype_text('click_at(1, 1)')\ndrag_to(20, 5, 30, 5)"
+    calls = (batch, "scroll_at(30, 8, 0, 500)", "finish()")
+    steps = tuple(Step({"task": "Go."}, call, call, screenshot=png(40)) for call in calls)
+    run_folder = write_run(tmp_path / "run", [Episode("AutoWeb-MiniWoB-v0", "a", 0, steps, True)])
+    write_viewer(run_folder, tmp_path / "view.html")
+
+    async def check(page):
+        await expect(page.locator(".point")).to_have_text(["1 click", "3 drag"])
+        screen = await page.locator("#screenshot").bounding_box()
+        ring = await page.locator(".point").first.bounding_box()
+        scale = screen["width"] / 40
+        assert scale > 5
+        assert ring["x"] + ring["width"] / 2 - screen["x"] == pytest.approx(10 * scale, abs=2)
+        assert ring["y"] + ring["height"] / 2 - screen["y"] == pytest.approx(2 * scale, abs=2)
+        drag = await page.locator(".arrow").bounding_box()
+        assert drag["x"] + drag["width"] - screen["x"] == pytest.approx(30 * scale, abs=2)
+        await page.keyboard.press("ArrowRight")
+        await expect(page.locator(".point")).to_have_text(["scroll"])
+        scroll = await page.locator(".arrow").bounding_box()
+        assert scroll["y"] - screen["y"] == pytest.approx(8 * scale, abs=2)
+        assert scroll["height"] > scroll["width"]
+        await page.keyboard.press("ArrowRight")
+        await expect(page.locator(".point")).to_have_count(0)
+
+    visit(tmp_path / "view.html", check)
