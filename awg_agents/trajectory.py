@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from awg_env.chat import Trace
+from awg_env.chat import Trace, parts_of
 from awg_env.errors import ConfigError
 from awg_env.files import validate
 from awg_env.migrate import VERSIONS, upgrade
@@ -78,6 +78,16 @@ class Episode:
     def outcome(self) -> Outcome:
         """`success` as a word."""
         return "unscored" if self.success is None else "success" if self.success else "failure"
+
+    def screenshots_up_to(self, number: int, count: int) -> list[bytes]:
+        """The screenshots of the last `count` steps up to this one, oldest first."""
+        latest = self.steps[max(number + 1 - count, 0) : number + 1]
+        return [step.screenshot for step in latest if step.screenshot]
+
+    def screenshots_shown(self, number: int) -> list[bytes]:
+        """The screenshots that stand in a step's messages, at the size at which they were taken."""
+        parts = [part for message in self.steps[number].messages for part in parts_of(message)]
+        return self.screenshots_up_to(number, parts.count({"type": "image"}))
 
     def to_record(self) -> dict[str, Any]:
         """The episode as JSON values, without its screenshots, or tokens that spell a password."""

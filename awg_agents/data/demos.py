@@ -1,9 +1,9 @@
 """Demonstrations: successful episodes of any policy on training seeds, one example a step."""
 
-import base64
 import json
 import random
 import re
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import islice
@@ -72,8 +72,6 @@ def example_of_step(
     replies = (step.reply for step in episode.steps)
     action, reply = label or (step.action or "", step.reply)
     intent = ("" if label else _remembered(episode, number)) or _comment(reply)
-    latest = episode.steps[max(number + 1 - screenshots, 0) : number + 1]
-    pngs = (base64.b64encode(each.screenshot).decode() for each in latest if each.screenshot)
     return Example(
         stage="complex",
         site=site or _site_name(episode.env_id),
@@ -86,7 +84,9 @@ def example_of_step(
         intent_author=author if intent else "",
         trace=identity.digest(episode.env_id, author, *episode.key, task, *replies)[:16],
         step=number,
-        screenshots="\n".join(pngs),
+        screenshots=b"\n".join(
+            map(b64encode, episode.screenshots_up_to(number, screenshots))
+        ).decode(),
         location=Location(
             env_id=episode.env_id,
             task_id=episode.task_id,
