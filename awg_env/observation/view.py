@@ -84,7 +84,9 @@ def elements_of(tree: Node) -> list[Element]:
         nonlocal text_before
         if node.id:
             yield Element(node.id, node, text_before, section)
-            text_before, owned = "", True
+            # In the wider action sets a pane has an id too, but its text still labels its fields.
+            is_pane = node.attrs.keys() == {"scroll"} and any(n.id for n in [*node.walk()][1:])
+            text_before, owned = "", owned or not is_pane
         for child in node.children:
             if isinstance(child, Node):
                 yield from visit(child, section, owned)

@@ -180,7 +180,8 @@ def _authors(view: PageView) -> dict[str | None, str | None]:
     """Whose post each control is in: the last handle written before it, if one is in view."""
     authors: dict[str | None, str | None] = {}
     author = None
-    in_controls = {id(inner) for node in view.controls for inner in node.walk()}
+    controls = (node for node in view.controls if "scroll" not in node.attrs)
+    in_controls = {id(inner) for node in controls for inner in node.walk()}
     for node in view.nodes:
         if node.id:
             authors[node.id] = author
