@@ -20,6 +20,7 @@ _DECORATIVE_TYPES = frozenset({"image", "font", "other"})
 _MIN_GRACE_SECONDS = 1.0
 _POLL_REPEATS = 3
 _CACHE_BUSTER = re.compile(r"\d*\.\d{6,}|\d{10,}")
+_FRESH = re.compile(r"max-age=[1-9]")
 
 SITE_DOWN = (502, 503, 504)
 """Not 500, with which sites also answer a request that makes no sense."""
@@ -67,6 +68,10 @@ class Traffic:
         """Those of them that are for a whole tab."""
         self.arrivals: list[float] = []
         """When each of those was answered, and each new tab appeared."""
+        self.last_page: Response | None = None
+        """The latest answer for a whole tab."""
+        self.has_cached_pages = False
+        """Whether the browser may show one of them again without asking the server."""
         self._patience, self._changed = options.settle_timeout, changed
         self._grace = max(self._patience / 3, _MIN_GRACE_SECONDS)
         """For decoration, and for a body that is still streaming after its headers."""
@@ -94,6 +99,7 @@ class Traffic:
 
     def forget(self) -> None:
         self.has_posted, self.posted_to = False, set()
+        self.has_cached_pages = False
         self._polls.clear()
 
     def follow(self, cdp: CDPSession) -> None:
@@ -140,6 +146,9 @@ class Traffic:
         self.met_http_login |= "www-authenticate" in response.headers
         if request not in self._deadlines:
             return
+        if request in self.arriving:
+            self.last_page = response
+            self.has_cached_pages |= bool(_FRESH.search(response.headers.get("cache-control", "")))
         self.unanswered.discard(request)
         if request.resource_type in ("fetch", "xhr"):
             self._deadlines[request] = min(self._deadlines[request], time.time() + self._grace)

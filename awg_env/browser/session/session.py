@@ -39,7 +39,7 @@ class Session:
         self._lease, self._host = lease, host
         self._fault: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self._closing: asyncio.Task[None] | None = None
-        self._clipboard: dict[str, str] = {}
+        self.clipboard: dict[str, str] = {}
         self.events = Events()
         self.dialogs = Dialogs(context, self.events)
         self._tabs = Tabs(context, options, self.events, self.fail, self._goto)
@@ -108,7 +108,7 @@ class Session:
             await self._tabs.wipe()
             stores = (self.tab.clear_storage(each) for each in self.options.allowed_origins or ())
             await asyncio.gather(self.context.clear_cookies(), *stores)
-        self._clipboard = {}
+        self.clipboard = {}
         self.outages.forget()
         self.settler.traffic.forget()
 
@@ -185,13 +185,13 @@ class Session:
         """Let the next keys paste what this episode has copied, and nothing else."""
         # A frame that has loaded nothing would never answer.
         frames = (frame for frame in self.tab.page.frames if frame.url)
-        offers = (frame.evaluate(_OFFER_CLIPBOARD, self._clipboard) for frame in frames)
+        offers = (frame.evaluate(_OFFER_CLIPBOARD, self.clipboard) for frame in frames)
         await asyncio.gather(*offers, return_exceptions=True)
 
     def _exchange_clipboard(self, copied: object = None) -> dict[str, str]:
         if isinstance(copied, dict):
-            self._clipboard = copied
-        return self._clipboard
+            self.clipboard = copied
+        return self.clipboard
 
     # Faults and the end
 
