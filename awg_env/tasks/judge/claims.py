@@ -6,7 +6,7 @@ say what it is. Otherwise the answer is a list of guesses, and claims nothing.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
@@ -18,14 +18,32 @@ GUESSING = (
     r"|guess\w*|options?|candidates?|otherwise|unsure|not sure|if not)\b"
     r"|可能|也许|或许|猜|候选|不确定"
 )
-OR = r"[\W_]*(?:(?<![a-z])or\b(?! (?:so|not|more|less|fewer)\b)|或(?!以|更)|还是)"
+OR = r"[\W_]*(?:(?<![a-z])or\b(?! (?:so|not|more|less|fewer)\b(?! than))|或(?!以|更)|还是)"
 DENIED = (
-    r"(?:(?<!or )\bnot|n't|\bnever|\bneither|\bnor|\bexcept|\bexcluding|rather than|instead of)"
-    r"(?: (?:be|by|costs?|due|equal|exactly|is|it|it's|on|the|think|ticket|to|weigh))*[ *#\"]*$"
+    r"(?:(?<!or )\b(?:can)?not|n't|\bnever|\bneither|\bnor|\bexcept|\bexcluding|\bunlike"
+    r"|(?:rather|other) than|instead of|anything but|far from|nowhere near|≠|!=)"
+    r"(?: (?:about|amount|be|by|comes?|costs?|due|equal|even|exactly|has|have|is|it|it's|on|placed"
+    r"|quite|really|the|think|ticket|to|total|weigh))*[ *#\"]*$"
     r"|(?:不是|并非|而非|不包括|不含|不等于|不为)[ *#\"“]*$"
 )
 """How a text ends that denies what follows it."""
 
+# How a text ends, and how the next begins, that make a limit of the value between them.
+_NUMBER_LIMITS = (
+    r"(?:\b(?:(?:more|less|fewer|greater|higher|lower|larger|smaller|heavier|lighter) than"
+    r"|at (?:least|most)|over|under|above|below|beyond|exceed\w*|excess of|upwards of|short of"
+    r"|nearly|almost|(?:^|(?:is|are|was|has|costs|weighs) |: )up to|(?:minimum|maximum) of)"
+    r"|(?<![-=\w])[<>]=?|[≤≥]"
+    r"|超过|超出|[大小多少高低]于|至少|至多|最少|最多|不到|不足|不止|将近)[ *]*$",
+    r"[ *]*(?:(?:\w+ )?(?:,? ?or (?:more|less|fewer|higher|lower|greater|above|below|over|under)"
+    r"|and (?:up|above|over)|at (?:least|most))\b(?![ \w]*\0)|\+(?![ (\n]*\0)"
+    r"|[个件笔张条位]?[及或]?以[上下内]|[个件笔张条位]?或更[多少]|[多余](?![于少]))",
+)
+_DATE_LIMITS = (
+    r"(?:(?<!on or )\b(?:before|prior to)|\bafter|(?<!no )(?<!not )\blater than|\bearlier than"
+    r"|(?<!不)晚于|早于)[ *]*$",
+    r"[ *]*(?:or (?:later|after)|[之以]后)",
+)
 _RETRACTED = (
     r"[ *\"”)个件笔张条]*(?:(?:is|was) (?:wrong|incorrect|excluded|left out)|不对|是错|不算"
     r"|(?:is|was|does)(?: not|n't)(?: (?:it|the|right|correct|included|count\w*)\b|\W*$))"
@@ -109,6 +127,8 @@ def statements(text: str, found: list[Mention], given: list[Mention]) -> list[St
     made: list[Statement] = []
     for mention in sorted(found, key=lambda each: each.start):
         head, tail = rest[: mention.start], rest[mention.end :]
+        if _is_limit(mention, head, tail):
+            mention = replace(mention, value=f"a limit of {mention.value}", fit=-1)
         line = head.rpartition("\n")[2]
         this = Statement(
             mention,
@@ -127,6 +147,14 @@ def statements(text: str, found: list[Mention], given: list[Mention]) -> list[St
         this.topic = words(this.clause) or (made[-1].topic if goes_on else set())
         made.append(this)
     return [each for each in made if each.value not in denied]
+
+
+def _is_limit(mention: Mention, head: str, tail: str) -> bool:
+    """Whether the text only says on which side of this number or date the value lies."""
+    if isinstance(mention.value, str) and not re.fullmatch(r"[\d.]+", mention.value):
+        return False
+    before, after = _DATE_LIMITS if isinstance(mention.value, tuple) else _NUMBER_LIMITS
+    return bool(re.search(before, head[-40:]) or re.match(after, tail))
 
 
 def claim(made: list[Statement], goal: str) -> object:

@@ -48,9 +48,8 @@ def figure(number: int | Decimal, unit: str = "") -> Test:
     def passes(value: object) -> bool:
         text = cleaned(str(value))
         found = numbers(text, unit)
-        return [each.value for each in found] == [number] and not re.search(
-            r"\w", masked(text, found)
-        )
+        says_more = re.search(r"[\w<>≤≥≠+]", masked(text, found))
+        return [each.value for each in found] == [number] and not says_more
 
     return Test(str(number), passes)
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from awg_env.tasks.judge import Facts, answer, judge
+from awg_env.tasks.judge import Facts, answer, figure, judge
 
 LAMPS = [f"{colour} Desk Lamp" for colour in ("Teal", "Gold", "Navy", "Coral")]
 CASES = [
@@ -75,6 +75,51 @@ CASES = [
         ],
     ),
     (
+        "How many grams does the lamp weigh?",
+        answer(1885, unit="grams"),
+        [
+            "It weighs 1885 grams, which is more than 1.5 kg.",
+            "Just under 2 kg: 1885 g.",
+            "Its parts add up to 1885 g.",
+            "<b>1885</b>",
+            "Weight -> 1885 g",
+            "1000 + 885 = 1885",
+            "About 1885 grams.",
+        ],
+        [
+            *(
+                f"{words} 1885 grams"
+                for words in (
+                    *("More than", "It weighs at least", "At most", "Under", "It is just over"),
+                    *("No less than", "Up to", "It weighs up to", "It exceeds", "Nearly", ">", "≤"),
+                    *("Not", "It does not weigh", "It cannot be", "Not quite", "Anything but"),
+                )
+            ),
+            *("1885 grams or more", "1885+ grams", "1885 g at least", "more than **1885** g"),
+            *(
+                "超过 1885 克",
+                "至少1885克",
+                "不到 1885 克",
+                "1885 克以上",
+                "1885 多克",
+                "不是 1885 克",
+            ),
+            "1885 g, or more than 2000 g",
+        ],
+    ),
+    (
+        "How many open tickets of at least 3 days has Ada?",
+        answer(3, unit="tickets?"),
+        ["Ada has 3 tickets of at least 3 days.", "3 tickets are open for 3 days or more."],
+        ["At least three.", "Fewer than 3 tickets", "3 tickets or more", "She doesn't have 3."],
+    ),
+    (
+        "What is the estimate of the task?",
+        answer("14", among=["12", "14"]),
+        ["The estimate is 14."],
+        ["More than 14", "14 or less"],
+    ),
+    (
         "How many orders has Ada placed?",
         answer(0, unit="orders?|笔"),
         ["None.", "Ada has placed no orders.", "She hasn't placed any orders", "没有订单"],
@@ -91,6 +136,8 @@ CASES = [
         answer(date(2025, 4, 2)),
         [
             "It is due on 2 Apr 2025.",
+            "It must be returned on or before 2 April 2025.",
+            "No later than 2 April.",
             "It is due on 2 April; the other ticket is closed, and was due on 26 July.",
             "截止日期为 2025 年 4 月 2 日；另一张已关闭，其截止日期是 7 月 26 日。",
             "Ordered on 3 March 2025, plus 30 days, gives 2 April 2025.",
@@ -98,7 +145,10 @@ CASES = [
             "That is April 2, which is 30 days after the order of March 3.",
             "下单日期是2025年3月3日，退货期30天，到2025年4月2日为止。",
         ],
-        ["Ordered on 2 April 2025, so the deadline is 2 May 2025.", "2 April 2024", "1 or 2 April"],
+        [
+            *("Ordered on 2 April 2025, so the deadline is 2 May 2025.", "2 April 2024"),
+            *("1 or 2 April", "Before 2 April 2025", "Some time after 2 April", "4月2日之后"),
+        ],
     ),
     (
         "Which is the second cheapest product?",
@@ -152,3 +202,8 @@ def test_an_answer_is_judged_by_what_it_claims(goal, condition, right, wrong):
         t: judge([condition], [], Facts(answer=t, goal=goal)).success for t in right + wrong
     }
     assert [text for text, success in verdicts.items() if success != (text in right)] == []
+
+
+def test_a_figure_in_a_column_is_no_limit():
+    texts = ["1885", "1,885 g.", ">1885", "1885+", "≤ 1885 g", "over 1885"]
+    assert list(filter(figure(1885, "grams").passes, texts)) == texts[:2]
