@@ -18,6 +18,8 @@ UPSTREAM_URL = (
     "f62e0b99bc7d9e0cd996d0cf5ebb2225780ec279/config_files/test.raw.json"
 )
 UPSTREAM_SHA256 = "7b50386fd69163dbc05d615d834df4c6ed2c35596e97a1b10d17451c02537652"
+_NAVIGATING = frozenset({118, *range(704, 714), 759, 760})
+"""The official tasks that check a page's content on a site that can change, but only show it."""
 _INSTALL = how_to_install("webarena")
 
 Selection = int | str | Iterable[int | str]
@@ -114,12 +116,13 @@ def _read_catalog(path: Path) -> Catalog:
         raise ConfigError(
             f"{path} is in WebArena-Verified's format. Use scoring='verified' with no task_file."
         )
-    tasks = []
+    tasks, sha256 = [], sha256_of(path)
     for number, item in enumerate(data, 1):
+        if sha256 == UPSTREAM_SHA256 and item["task_id"] in _NAVIGATING:
+            item["task_type"] = "navigate"
         named = isinstance(item, dict) and "task_id" in item
         where = f"task {item['task_id']}" if named else f"entry {number}"
         tasks.append(validate(TaskSpec, item, f"{path}, {where}"))
-    sha256 = sha256_of(path)
     return Catalog(path.name, sha256, _by_id(tasks, path), official=sha256 == UPSTREAM_SHA256)
 
 

@@ -182,6 +182,14 @@ class Checks(_WithNotes):
             raise ValueError("url_match needs reference_url")
         return self
 
+    @property
+    def reads_last_page(self) -> bool:
+        """Whether the agent decides, by where it ends, which page is checked."""
+        return any(
+            LAST_URL in first.url or (first.url == LAST and "func:shopping_" not in first.locator)
+            for first in self.program_html[:1]
+        )
+
 
 class TaskSpec(_WithNotes):
     """A task: its goal, sites, first pages, logins and checks."""
@@ -192,6 +200,8 @@ class TaskSpec(_WithNotes):
     start_url: str
     storage_state: str | None = None
     geolocation: None = None
+    task_type: Any = None
+    """With "navigate", it says that its checks of pages ask for no change."""
     split: Annotated[Split, BeforeValidator(lambda word: str(word).strip().lower())] | None = None
     eval: Checks
 
@@ -232,8 +242,8 @@ class TaskSpec(_WithNotes):
     @property
     def asks_for_a_change(self) -> bool:
         """Whether it is judged by what pages hold, and by no answer."""
-        kinds = self.eval.eval_types
-        return "program_html" in kinds and "string_match" not in kinds
+        kinds, navigates = self.eval.eval_types, str(self.task_type).lower() == "navigate"
+        return "program_html" in kinds and "string_match" not in kinds and not navigates
 
     @cached_property
     def needed_sites(self) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """One episode: its restore, logins, first pages and forced stops, and whose work is scored."""
 
+import asyncio
 import weakref
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -12,12 +13,12 @@ from awg_env.actions import TypeString
 from awg_env.browser import Session, SessionOptions
 from awg_env.errors import EnvFault
 from awg_env.tasks.base import Attempt, Ending, Feedback, Score, Task
-from awg_env.tasks.sites import Website, logged_in, open_tabs, require_up, with_states
+from awg_env.tasks.sites import Website, logged_in, open_tabs, require_up, site_of, with_states
 from awg_env.tasks.webarena import cookies
 from awg_env.tasks.webarena.deployments import READ_ONLY, Deployment
 from awg_env.tasks.webarena.judge import Judge
-from awg_env.tasks.webarena.scoring import Scorer
-from awg_env.tasks.webarena.spec import LAST, LAST_URL, TaskSpec
+from awg_env.tasks.webarena.scoring import Scorer, post_url, url_matches
+from awg_env.tasks.webarena.spec import TaskSpec
 
 _REPEATS = 3
 # The official wording, since it is compared with the reference like any other answer.
@@ -32,6 +33,7 @@ STOPS_IN_WORDS = (
     f"no valid action {_REPEATS} times in a row."
 )
 _NA_HINT = 'If the task cannot be done, finish with the answer "N/A".'
+_RESTORE = 'Restore the sites, or give a task that changes nothing "task_type": "navigate".'
 _TAKE_TURNS = "Play WebArena in a rollout or on `awg serve`, where episodes take turns."
 
 _under_way: "weakref.WeakSet[WebArenaTask]" = weakref.WeakSet()
@@ -88,6 +90,7 @@ class WebArenaTask(Task):
 
     _wiped = False
     """Another environment has restored a site under this episode."""
+    _began_clean = False
 
     @property
     def urls(self) -> dict[str, str]:
@@ -102,6 +105,7 @@ class WebArenaTask(Task):
             for other in self._neighbours():
                 other._wiped = True
             await deployment.restore(self.spec.needed_sites)
+        self._began_clean = changeable <= deployment.clean
         if self.changes_site:
             deployment.clean.difference_update(changeable)
         _under_way.add(self)
@@ -154,17 +158,16 @@ class ClassicTask(WebArenaTask):
 
     _doubt = ""
     """Why a pass could not be credited to this episode."""
+    _visited: set[str] = field(default_factory=set, init=False)
 
     async def prepare(self, options: SessionOptions) -> SessionOptions:
-        options = await super().prepare(options)
+        self._options_in_use = options = await super().prepare(options)
         if self.spec.task_id in self.deployment.worked_on:
             self._doubt = "an earlier try has worked on it, and there is no reset hook."
         elif self.changes_site:
-            before = await self._score_with_no_action(options)
-            if before.success:
-                self._doubt = "they passed before the first action too. Restore the sites."
-            elif before.success is None:
-                self._doubt = f"they could not be tried before the first action. {before.detail}"
+            start = self.spec.resolve(self.urls).start_urls[0]
+            self._visited.add(post_url(start))
+            self._doubt = await self._earlier_work(start, "before the first action")
         return options
 
     async def observed(self, session: Session, observation: Mapping[str, Any]) -> Feedback:
@@ -174,36 +177,50 @@ class ClassicTask(WebArenaTask):
             for other in self._neighbours():
                 if isinstance(other, ClassicTask) and other.spec == self.spec:
                     other._doubt = f"another environment has worked on it too. {_TAKE_TURNS}"
+        if self.changes_site and not (self._began_clean or self._doubt):
+            await self._arrive(session)
         return Feedback()
 
     async def judged(self, session: Session, answer: str) -> Score:
-        spec, doubt = self.spec.resolve(self.urls), self._doubt
-        # A post that the agent leads the check to cannot be looked for beforehand.
-        led_there = any(LAST_URL in target.url for target in spec.eval.program_html)
-        if self.changes_site and led_there and not session.has_posted:
-            doubt = doubt or "the episode sent the site nothing. Restore the sites."
+        spec = self.spec.resolve(self.urls)
         score = await self._scorer(session).score(spec, spec.eval.eval_types, answer)
-        if score.success and doubt:
-            return Score(None, detail=f"The task's checks pass, but {doubt}")
+        if score.success and self._doubt:
+            return Score(None, detail=f"The task's checks pass, but {self._doubt}")
         return score
 
-    async def _score_with_no_action(self, options: SessionOptions) -> Score:
-        """What the pages hold now, read in a context that the agent never sees."""
-        spec, session = self.spec.resolve(self.urls), await Session.open(options)
-        urls = [target.url for target in spec.eval.program_html]
+    async def _arrive(self, session: Session) -> None:
+        """Checks that read the agent's last page are tried on each page that it finds."""
+        checks, url = self.spec.resolve(self.urls).eval, session.tab.url.partition("#")[0]
+        place, earlier = post_url(url), set(self._visited)
+        self._visited.add(place)
+        if place in earlier or not checks.reads_last_page or not site_of(url, self.urls.values()):
+            return
+        # A form leads to the item that it has made, unless it edits that item from a page below.
+        is_own = url in session.posted_to and not any(e.startswith(f"{url}/") for e in earlier)
+        may_pass = "url_match" not in checks.eval_types or url_matches(url, checks.reference_url)
+        if may_pass and not is_own:
+            self._doubt = await self._earlier_work(url, f"when it first opened {url}")
+
+    async def _earlier_work(self, url: str, when: str) -> str:
+        """A doubt, unless the checks fail from here, in a context that the agent never sees."""
+        spec, session = self.spec.resolve(self.urls), await Session.open(self._options_in_use)
 
         async def check() -> Score:
-            if urls[0] != LAST and not any(LAST_URL in url for url in urls):
+            if not spec.eval.reads_last_page:
                 return await self._scorer(session).score(spec, ["program_html"])
-            await open_tabs(session, spec.start_urls[:1])
+            await open_tabs(session, [url])
+            await asyncio.sleep(self.rules.score_wait)
             return await self._scorer(session).score(spec, spec.eval.eval_types)
 
         try:
-            return await session.bounded(check(), self.score_timeout)
+            score = await session.bounded(check(), self.score_timeout)
         except EnvFault as fault:
-            return Score(None, detail=str(fault))
+            score = Score(None, detail=str(fault))
         finally:
             await session.close()
+        if score.success is None:
+            return f"they could not be tried {when}. {score.detail}"
+        return f"they passed {when} too. {_RESTORE}" if score.success else ""
 
     def _scorer(self, session: Session) -> Scorer:
         return Scorer(session.tab, self.urls, self._options, self.judge, self.rules.score_wait)

@@ -89,6 +89,38 @@ def test_an_old_post_earns_nothing(make, sites, task_file):
     assert play(make(task_file=task_file(start | reply)), 0)["success"] is None
 
 
+def test_an_old_item_earns_nothing_after_other_work_but_a_new_one_does(make, sites, task_file):
+    forum = sites["reddit"]
+    start = {"sites": ["reddit"], "start_url": "__REDDIT__/submit/nyc"}
+    start["storage_state"] = "reddit_state.json"
+    check = page_check({"required_contents": {"must_include": ["necessary"]}})
+    path = task_file(start | check, start | check | {"task_type": "navigate"})
+
+    def post(title, then_open):
+        env = make(task_file=path)
+        _, info = env.reset(options={"task": 0})
+        env.step(f"type_string({element(info, 'Title')!r}, {title!r}, True)")
+        env.step(jump(f"{forum.url}/f/nyc"))
+        env.step(jump(f"{forum.url}/f/nyc/{then_open}/another-title"))
+        return finish(env)
+
+    assert post("is car necessary in NYC", then_open=1)["success"] is True
+    info = post("Something else", then_open=1)
+    assert info["success"] is None and "when it first opened" in info["detail"]
+    assert post("is car necessary in NYC", then_open=3)["success"] is True
+    assert play(make(task_file=path), 1, jump(f"{forum.url}/f/nyc/1/x"))["success"] is True
+
+
+def test_a_draft_that_only_the_agents_page_holds_is_its_own(make, sites, task_file):
+    start = {"sites": ["reddit"], "start_url": "__REDDIT__", "storage_state": "reddit_state.json"}
+    check = page_check(equals("document.querySelector('input').value", "A draft"))
+    env = make(task_file=task_file(start | check))
+    env.reset()
+    *_, info = env.step(jump(f"{sites['reddit'].url}/submit/nyc"))
+    env.step(f"type_string({element(info, 'Title')!r}, 'A draft', False)")
+    assert finish(env)["success"] is True
+
+
 def test_environments_that_do_not_take_turns_earn_nothing_from_each_other(make, sites):
     idle = make(task=400)
     idle.reset()
