@@ -13,6 +13,7 @@ from awg_env.tasks.judge.changes import Change, Table, compare, read_table
 
 Tables = Mapping[str, Table]
 
+MAX_DUMP_BYTES = 16 * 2**20
 _NO_ROWS = Table((), {})
 
 
@@ -67,6 +68,13 @@ class Database(ABC):
     @abstractmethod
     def restore(self) -> None:
         """Put back the saved state, under an application that may be running."""
+
+    def dump(self) -> bytes | None:
+        """An exact copy for `load`, where one is quick to take."""
+        return None
+
+    def load(self, dump: bytes) -> None:
+        raise NotImplementedError
 
     @abstractmethod
     def close(self) -> None:
@@ -155,12 +163,24 @@ class SQLite(Database):
         self._reader.backup(self._saved)
 
     def restore(self) -> None:
+        self._overwrite_with(self._saved)
+
+    def dump(self) -> bytes | None:
+        return self._reader.serialize() if self._path.stat().st_size < MAX_DUMP_BYTES else None
+
+    def load(self, dump: bytes) -> None:
+        with closing(sqlite3.connect(":memory:")) as source:
+            # Two bytes of the header may ask for a write-ahead log, which memory cannot have.
+            source.deserialize(dump[:18] + b"\1\1" + dump[20:])
+            self._overwrite_with(source)
+
+    def _overwrite_with(self, source: sqlite3.Connection) -> None:
         def give_up_if_locked(status: int, *_: int) -> None:
             if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
                 raise sqlite3.OperationalError("the application keeps the database locked")
 
         with closing(self._connect()) as connection:
-            self._saved.backup(connection, progress=give_up_if_locked)
+            source.backup(connection, progress=give_up_if_locked)
 
     def close(self) -> None:
         self._reader.close()
