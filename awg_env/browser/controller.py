@@ -49,7 +49,8 @@ class Controller:
         self._sticky: list[str] = []
         """Modifier keys that were pressed alone, and stay down for the next action."""
         self._capture: Capture | None = None
-        self._ids: Ids = defaultdict(dict)
+        self.ids: Ids = defaultdict(dict)
+        self.next_number = 0
         self._last: actions.Action | None = None
         self._rests_on_purpose = False
         self._unchecked: Typist | None = None
@@ -65,6 +66,7 @@ class Controller:
                     raise
                 await self._session.settle()
             else:
+                self.next_number = capture.next_number
                 tab.title, self._session.report = capture.title, capture.report
                 if self._session.options.renewable:
                     self._session.sheets.update(capture.sheets)
@@ -77,11 +79,11 @@ class Controller:
     async def _read(self, tab: Tab) -> Capture:
         pointer = dict(zip("xy", tab.devices.pointer, strict=True))
         request = self._request | {
-            "nextNumber": self._capture.next_number if self._capture else 0,
+            "nextNumber": self.next_number,
             "onlyScrolled": isinstance(self._last, _SCROLLS),
             "pointer": pointer if self._rests_on_purpose else None,
         }
-        return await read_tab(tab.frame, request, self._ids)
+        return await read_tab(tab.frame, request, self.ids)
 
     async def perform(self, action: actions.Action) -> None:
         """Act, and wait for the effects. An `ActionError` is the agent's mistake."""
