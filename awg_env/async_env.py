@@ -25,10 +25,12 @@ from awg_env.files import validate, write_atomic
 from awg_env.names import load_object
 from awg_env.observation.fields import Info, Observation
 from awg_env.page.ocr import check_installed
+from awg_env.savepoint import ResumableEpisode
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.settings import Settings
-from awg_env.snapshot import Snapshot, read_snapshot, write_snapshot
+from awg_env.snapshot import RecordedStep, Snapshot, read_snapshot, write_snapshot
 from awg_env.tasks import Suite, Task, TaskRequest
+from awg_env.tasks.judge.task import JudgedTask
 
 T = TypeVar("T")
 
@@ -36,6 +38,10 @@ _WIPE_SECONDS = 5
 _RESET_OPTIONS = ("task", "replica", "restore", "snapshot")
 _UNSEEDED_EPISODES = range(FIRST_TRAINING_SEED, 2**31)
 """A training loop that never names a seed meets none of evaluation's episodes."""
+
+
+class _Diverged(EnvFault):
+    """The same steps gave another episode."""
 
 
 class Draws:
@@ -196,6 +202,13 @@ class AsyncEnv:
         return host.browser.version
 
     async def _reset(self, request: TaskRequest) -> tuple[Observation, Info]:
+        episode = self._episode = await self._new_episode(request)
+        return episode.observation(), episode.info()
+
+    async def _new_episode(
+        self, request: TaskRequest, steps: Sequence[RecordedStep] = ()
+    ) -> LiveEpisode:
+        """A new episode: at its start, or as far along `steps` as a savepoint takes it."""
         task = self.suite.task(request)
         self._episode = None
         self._lease = self._lease or Lease()
@@ -206,31 +219,47 @@ class AsyncEnv:
             # If it broke while idle, that is no fault of this episode.
             with suppress(EnvFault):
                 await session.bounded(session.renew(options), self.settings.step_timeout)
-                return await self._start(request, task, session)
+                return await self._start(request, task, session, steps)
         if self._session:
             await self._session.close()
         self._session = await Session.open(options)
-        return await self._start(request, task, self._session)
+        return await self._start(request, task, self._session, steps)
 
     async def _snapshot(self) -> dict[str, Any]:
         episode = self._unfinished()
-        played = (episode.request, episode.steps, episode.digest)
-        return write_snapshot(self.suite, self.settings, *played)
+        played = (episode.request, episode.log.steps_without_secrets, episode.log.digest)
+        snapshot = write_snapshot(self.suite, self.settings, *played)
+        await episode.keep()
+        return snapshot
 
     async def _restore(self, request: TaskRequest, snapshot: Snapshot) -> tuple[Observation, Info]:
-        observation, info = await self._reset(request)
-        # It is the environment's episode again only once it has proved to be the same.
-        episode, self._episode = self._started(), None
-        for step in snapshot.steps:
-            if not episode.over:
-                observation, *_, info = await episode.step(step.reply, step)
-        if episode.over or episode.digest != snapshot.digest:
-            fault = info["detail"] if info.get("stop_reason") == "fault" else ""
+        try:
+            episode = await self._replay(request, snapshot.steps, snapshot.digest, shortcut=True)
+        except _Diverged:
             other = "It may have been edited, or taken with another Chromium or other fonts."
-            cause = fault or snapshot.rule_change or f"{other} Release {snapshot.release} made it."
-            raise EnvFault(f"The snapshot's steps led to another state than its own. {cause}")
+            cause = snapshot.rule_change or f"{other} Release {snapshot.release} made it."
+            message = f"The snapshot's steps led to another state than its own. {cause}"
+            raise EnvFault(message) from None
+        await episode.keep()
         self._episode = episode
-        return observation, info
+        return episode.observation(), episode.info()
+
+    async def _replay(
+        self, request: TaskRequest, steps: Sequence[RecordedStep], digest: str, shortcut: bool
+    ) -> LiveEpisode:
+        """An episode that has taken these steps, and has proved to be the one of this digest."""
+        episode = await self._new_episode(request, steps if shortcut else ())
+        skipped = len(episode.log.turns)
+        for step in steps[skipped:]:
+            if not (episode.over or episode.has_strayed):
+                info = (await episode.step(step.reply, step))[-1]
+                if info.get("stop_reason") == "fault":
+                    raise EnvFault(f"The steps could not be played again. {info['detail']}")
+        if not (episode.over or episode.has_strayed) and episode.log.digest == digest:
+            return episode
+        if skipped:
+            return await self._replay(request, steps, digest, shortcut=False)
+        raise _Diverged("Playing the episode's steps again led to another state.")
 
     async def _prepare(self, task: Task) -> SessionOptions:
         """Prepare the task, and meanwhile wipe the session that was kept."""
@@ -246,14 +275,21 @@ class AsyncEnv:
                 await session.close()  # One that cannot be wiped is replaced.
 
     async def _start(
-        self, request: TaskRequest, task: Task, session: Session
-    ) -> tuple[Observation, Info]:
-        episode = LiveEpisode(request, task, session, self.settings)
-        started = await episode.start()
+        self, request: TaskRequest, task: Task, session: Session, steps: Sequence[RecordedStep]
+    ) -> LiveEpisode:
+        episode: LiveEpisode
+        if self.suite.repeatable and isinstance(task, JudgedTask) and task.server:
+            episode = ResumableEpisode(self.suite, request, task, session, self.settings)
+            savepoint = episode.find(steps)
+            if savepoint and not await episode.resume(savepoint):
+                return await self._new_episode(request)
+        else:
+            episode = LiveEpisode(request, task, session, self.settings)
+        if not episode.log.turns:
+            await episode.start()
         if self.confined:
             session.guard.confine()
-        self._episode = episode
-        return started
+        return episode
 
     def _started(self) -> LiveEpisode:
         self._disown_if_forked()
@@ -267,7 +303,18 @@ class AsyncEnv:
         return episode
 
     async def _step(self, action: str | Action) -> StepResult:
-        return await self._unfinished().step(action)
+        episode = self._unfinished()
+        digest, result = episode.log.digest, await episode.step(action)
+        if not episode.has_strayed:
+            return result
+        # Only the whole episode has the history and the tabs that this step reached for.
+        *steps, last = episode.log.steps
+        try:
+            self._episode = await self._replay(episode.request, steps, digest, shortcut=False)
+        except EnvFault as fault:
+            self._episode = episode
+            return episode.unscored(fault)
+        return await self._episode.step(last.reply, last)
 
     async def _leave_task(self, keep_session: bool) -> None:
         task, self._task = self._task, None

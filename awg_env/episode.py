@@ -3,7 +3,8 @@
 import time
 from collections.abc import Coroutine, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from copy import copy, deepcopy
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -54,6 +55,38 @@ class _Turn:
     """The action as it may be shown, if it typed a password."""
 
 
+@dataclass
+class EpisodeLog:
+    """All that an episode remembers."""
+
+    goal: str = ""
+    turns: list[_Turn] = field(default_factory=list)
+    attempts: list[Attempt] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    """The entries as they are printed."""
+    shown: set[str] = field(default_factory=set)
+    """The `html` of every observation so far."""
+    passwords: Passwords = field(default_factory=Passwords)
+    feedback: Feedback = field(default_factory=Feedback)
+    digest: str = ""
+    """Stands for all that the episode has shown so far."""
+
+    def __copy__(self) -> "EpisodeLog":
+        parts = {name: copy(part) for name, part in vars(self).items()}
+        return replace(EpisodeLog(**parts), passwords=deepcopy(self.passwords))
+
+    @property
+    def steps(self) -> list[RecordedStep]:
+        step = RecordedStep.model_construct
+        return [step(reply=turn.text, person_said=turn.person_said) for turn in self.turns]
+
+    @property
+    def steps_without_secrets(self) -> list[RecordedStep]:
+        pairs = zip(self.steps, self.turns, strict=True)
+        return [step.without(self.passwords, turn.masked is not None) for step, turn in pairs]
+
+
 class LiveEpisode:
     """An episode that is being played."""
 
@@ -62,46 +95,38 @@ class LiveEpisode:
     ) -> None:
         self.request, self._task, self._session, self._settings = request, task, session, settings
         self._controller = Controller(session, settings)
-        self._passwords = Passwords()
-        self._observer = Observer(session, self._controller, settings, self._passwords)
-        self._turns: list[_Turn] = []
-        self._attempts: list[Attempt] = []
-        self._entries: list[Entry] = []
-        self._lines: list[str] = []
-        """The entries as they are printed."""
-        self._shown: set[str] = set()
-        """The `html` of every observation so far."""
+        self._adopt(EpisodeLog())
         self._timings: dict[str, float] = {}
-        self._goal = ""
-        self._feedback = Feedback()
         self._page: PageState
         self.over = False
-        self.digest = ""
-        """Stands for all that the episode has shown so far."""
+        self.has_strayed = False
+        """Whether it resumed from a savepoint, and its last step needed more than that holds."""
 
-    @property
-    def steps(self) -> list[RecordedStep]:
-        """The steps so far, for a snapshot."""
-        return [
-            RecordedStep.model_construct(reply=turn.text, person_said=turn.person_said).without(
-                self._passwords, typed_one=turn.masked is not None
-            )
-            for turn in self._turns
-        ]
+    def _adopt(self, log: EpisodeLog) -> None:
+        self.log, self._passwords = log, log.passwords
+        self._observer = Observer(self._session, self._controller, self._settings, log.passwords)
 
-    async def start(self) -> tuple[Observation, Info]:
+    async def keep(self) -> None:
+        """Called for each snapshot, to keep whatever makes restoring it quick."""
+
+    async def start(self) -> None:
         await self._bounded(self._set_up())
         await self._bounded(self._ask_task())
+        self._hold_dialogs()
+
+    def _hold_dialogs(self) -> None:
         self._session.dialogs.held = self._settings.action_set in ("full", "pixels")
-        return self.observation(), self._info()
+
+    def _clear_session(self) -> None:
+        self._session.begin_action()
+        self._session.events.take_notes()
+        self._session.files.start_afresh(path.absolute() for path in self._settings.files)
 
     async def _set_up(self) -> None:
         session = self._session
         with self._timed("setup"):
-            session.begin_action()
-            session.events.take_notes()
-            session.files.start_afresh(path.absolute() for path in self._settings.files)
-            self._goal = await self._task.setup(session)
+            self._clear_session()
+            self.log.goal = await self._task.setup(session)
             session.settler.has_settled = False  # It may have run scripts after its last page.
             await session.tick()
         await self._look()
@@ -118,7 +143,7 @@ class LiveEpisode:
             asking = turn.action.message
             turn.person_said = recorded.person_said if recorded else await self._ask_person(asking)
             turn.error = _NO_ONE_TO_ASK if turn.person_said is None else ""
-        self._turns.append(turn)
+        self.log.turns.append(turn)
         try:
             try:
                 await self._bounded(self._act(turn))
@@ -130,10 +155,10 @@ class LiveEpisode:
                 self._record(turn, before)
             await self._bounded(self._ask_task())
         except EnvFault as fault:
-            return self._result(Ending("fault"), Score(None, detail=str(fault)), 0.0)
+            return self.unscored(fault)
         if not (ending := self._ending(turn)):
-            return self.observation(), self._feedback.reward, False, False, self._info()
-        return self._result(ending, await self._score(ending), self._feedback.reward)
+            return self.observation(), self.log.feedback.reward, False, False, self.info()
+        return self._result(ending, await self._score(ending), self.log.feedback.reward)
 
     async def _bounded(self, work: Coroutine[Any, Any, T]) -> T:
         return await self._session.bounded(work, self._settings.step_timeout)
@@ -148,11 +173,11 @@ class LiveEpisode:
 
     async def _ask_task(self) -> None:
         async def ask() -> None:
-            self._feedback = await self._task.observed(self._session, self.observation())
+            self.log.feedback = await self._task.observed(self._session, self.observation())
 
-        self._feedback = Feedback(info=self._feedback.info)
+        self.log.feedback = Feedback(info=self.log.feedback.info)
         await self._session.dialogs.until_one_opens(ask())
-        self.digest = extend_digest(self.digest, self.observation(), self._feedback.info)
+        self.log.digest = extend_digest(self.log.digest, self.observation(), self.log.feedback.info)
 
     async def _ask_person(self, message: str) -> str | None:
         """A person may take as long as they like: this is outside the step's time limit."""
@@ -179,13 +204,17 @@ class LiveEpisode:
         if not (action and types and self._controller.typed_secret):
             return
         if isinstance(action, TypeString | TypeText):
-            unknown = [text for text in typed_texts(action) if text not in self._goal]
-            nodes = [node for html in self._shown for node in parse(html).walk()] if unknown else []
+            unknown = [text for text in typed_texts(action) if text not in self.log.goal]
+            nodes = (
+                [node for html in self.log.shown for node in parse(html).walk()] if unknown else []
+            )
             if all(any(_shows(node, text) for node in nodes) for text in unknown):
                 return
         turn.masked = self._passwords.mask(action)
         # A comment or a person's reply may have held it before it was known for what it is.
-        self._lines = [format_entry(self._passwords.hide_in(entry)) for entry in self._entries]
+        self.log.lines = [
+            format_entry(self._passwords.hide_in(entry)) for entry in self.log.entries
+        ]
 
     async def _look(self, settled: bool = False) -> None:
         async def look() -> None:
@@ -198,12 +227,12 @@ class LiveEpisode:
         if dialog := self._session.dialogs.current:
             shown = (dialog.type, dialog.message, dialog.default_value)
             self._page = self._observer.behind_dialog(self._page, *shown)
-        self._shown.add(self._page.html)
+        self.log.shown.add(self._page.html)
 
     def _record(self, turn: _Turn, before: PageState) -> None:
         error, action = self._passwords.hide(turn.error)[:_MAX_ERROR_CHARS], turn.action
         changed = not self._page.looks_like(before)
-        self._attempts.append(Attempt(turn.text, action, escape(error), changed))
+        self.log.attempts.append(Attempt(turn.text, action, escape(error), changed))
         notes = self._session.events.take_notes()
         acted = not (error or notes or isinstance(action, Finish | UserInput))
         if acted and changed and before.scrolls_a_small_pane and action == ScrollPage("down"):
@@ -221,18 +250,18 @@ class LiveEpisode:
             notes=notes,
             unchanged=acted and not changed,
         )
-        self._entries.append(entry)
-        self._lines.append(format_entry(self._passwords.hide_in(entry)))
+        self.log.entries.append(entry)
+        self.log.lines.append(format_entry(self._passwords.hide_in(entry)))
 
     def _ending(self, turn: _Turn) -> Ending | None:
-        steps = len(self._attempts)
+        steps = len(self.log.attempts)
         if isinstance(turn.action, Finish):
             return Ending("finish", turn.action.answer, steps)
         if self._task.ended(self._session):
             return Ending("task_ended", steps=steps)
         if steps >= self._settings.max_steps:
             return Ending("max_steps", steps=steps)
-        reason = self._task.forced_stop(self._attempts)
+        reason = self._task.forced_stop(self.log.attempts)
         return Ending(reason, steps=steps) if reason else None
 
     async def _score(self, ending: Ending) -> Score:
@@ -245,13 +274,16 @@ class LiveEpisode:
         except EnvFault as fault:
             return Score(None, detail=f"Scoring failed. {fault}")
 
+    def unscored(self, fault: EnvFault) -> StepResult:
+        return self._result(Ending("fault"), Score(None, detail=str(fault)), 0.0)
+
     def _result(self, ending: Ending, score: Score, step_reward: float) -> StepResult:
         self.over = True
         # A learner takes a terminal state with no reward for a failure, and a truncation for none.
         judged = score.success is not None or score.reward is not None
         terminated = judged and ending.stop_reason in ("finish", "task_ended")
         reward = float(bool(score.success)) if score.reward is None else score.reward
-        info = self._info()
+        info = self.info()
         info.update(
             score.info,
             success=score.success,
@@ -264,18 +296,18 @@ class LiveEpisode:
 
     async def observe(self) -> tuple[Observation, Info]:
         await self._bounded(self._look())
-        return self.observation(), self._info()
+        return self.observation(), self.info()
 
     def observation(self) -> Observation:
         page = self._page
         observation = Observation(
-            task=self._goal,
+            task=self.log.goal,
             html=page.html,
             position=page.position,
-            history="\n".join(self._lines) or NO_HISTORY,
+            history="\n".join(self.log.lines) or NO_HISTORY,
             tabs=page.tabs,
             url=page.url,
-            error=self._attempts[-1].error if self._attempts else "",
+            error=self.log.attempts[-1].error if self.log.attempts else "",
         )
         if page.screenshot is not None:
             observation["screenshot"] = page.screenshot
@@ -284,7 +316,7 @@ class LiveEpisode:
     async def picture(self) -> NDArray[np.uint8]:
         return await self._bounded(self._observer.picture(self._page))
 
-    def _info(self) -> Info:
+    def info(self) -> Info:
         downloads = self._session.files.downloads.items()
         items: Info = {
             "task_id": self.request.task_id,
@@ -292,9 +324,9 @@ class LiveEpisode:
             "elements": self._page.elements(),
             "downloads": [{"name": name, "size": path.stat().st_size} for name, path in downloads],
         }
-        if self._turns and self._turns[-1].masked:
+        if self.log.turns and self.log.turns[-1].masked:
             items["typed_password"] = True
-        return StepInfo(items | dict(self._feedback.info), dict(self._timings))
+        return StepInfo(items | dict(self.log.feedback.info), dict(self._timings))
 
 
 def _shows(node: Node, text: str) -> bool:

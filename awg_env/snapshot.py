@@ -1,7 +1,7 @@
 """A snapshot: the steps that lead from a reset to one state, and a digest of all that they showed.
 
 A page's scripts and a server's memory cannot be copied. So a snapshot is restored by playing its
-steps again, which is exact in a suite that is `repeatable`.
+steps again, which is exact in a suite that is `repeatable`. savepoint.py skips most of them.
 """
 
 import hashlib

@@ -17,7 +17,7 @@ LAYERS = [
     "awg_env.settings awg_env.observation",
     "awg_env.browser",
     "awg_env.tasks",
-    "awg_env.observer awg_env.snapshot awg_env.episode",
+    "awg_env.observer awg_env.snapshot awg_env.episode awg_env.savepoint",
     "awg_env.async_env awg_env.registration awg_env.env awg_env.serving",
     f"awg_env.wrappers awg_env.__init__ {MINING}",
     "awg_agents.__init__ awg_agents.support awg_agents.mind2web",

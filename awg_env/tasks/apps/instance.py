@@ -4,10 +4,10 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from awg_env.errors import ConfigError, EnvFault, first_line
-from awg_env.tasks.apps.database import Schema, Tables, difference
+from awg_env.tasks.apps.database import MAX_DUMP_BYTES, Schema, Tables, difference
 from awg_env.tasks.apps.manifest import Manifest
 from awg_env.tasks.apps.process import NOW, CommandError, Port, Process
 from awg_env.tasks.apps.proxy import Route
@@ -16,6 +16,16 @@ from awg_env.tasks.judge import Change
 from awg_env.threads import in_thread
 
 T = TypeVar("T")
+
+
+class Dump(NamedTuple):
+    """An instance in the middle of an episode."""
+
+    database: bytes
+    changed_files: list[str]
+    archive: bytes
+    baseline: Tables
+    written: bool
 
 
 class Instance:
@@ -72,6 +82,23 @@ class Instance:
     async def changes(self) -> tuple[Change, ...]:
         """The rows that differ since `mark`."""
         return difference(self._baseline, await self.tables())
+
+    async def dump(self) -> Dump | None:
+        """The present state, for `load` in the same process. None if it is not quick to take."""
+
+        def dump() -> Dump | None:
+            copy, written = self._running(), bool(self.route and self.route.written)
+            if (database := copy.database.dump()) and (files := copy.files.dump(MAX_DUMP_BYTES)):
+                return Dump(database, *files, self._baseline, written)
+            return None
+
+        return await self._in_turn(dump)
+
+    async def load(self, dump: Dump) -> None:
+        await self._in_turn(lambda: self._running().files.load(dump.changed_files, dump.archive))
+        await self._in_turn(lambda: self._running().database.load(dump.database))
+        assert self.route is not None
+        self._baseline, self.route.written = dump.baseline, dump.written
 
     def set_time(self, moment: datetime) -> None:
         if self._copy and self._copy.clock:

@@ -1,11 +1,14 @@
 """An application's files: installed and set up once in the cache, then copied for each user."""
 
 import hashlib
+import io
 import os
 import re
 import shutil
 import stat
+import tarfile
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -92,15 +95,30 @@ class Mirror:
 
     def restore(self) -> None:
         for name in (changed := self.changed()):
-            path = self._live / name
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            elif os.path.lexists(path):
-                path.unlink()
+            _remove(self._live / name)
             if name in self._clean:
-                _copy(self._saved / name, path)
+                _copy(self._saved / name, self._live / name)
         if changed:
             self._clean = self._marks()
+
+    def dump(self, max_bytes: int) -> tuple[list[str], bytes] | None:
+        """The changed paths, and an archive of them. None if they are too large, or changing."""
+        with suppress(OSError), tarfile.open(fileobj=(archive := io.BytesIO()), mode="w") as tar:
+            for name in (changed := self.changed()):
+                if os.path.lexists(path := self._live / name):
+                    if archive.tell() + path.lstat().st_size > max_bytes:
+                        return None
+                    tar.add(path, name, recursive=False)
+            tar.close()
+            return changed, archive.getvalue()
+        return None
+
+    def load(self, changed: list[str], archive: bytes) -> None:
+        self.restore()
+        for name in changed:
+            _remove(self._live / name)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+            tar.extractall(self._live, filter="fully_trusted")
 
     def _marks(self) -> dict[str, tuple[int, ...]]:
         """The system sets a file's ctime at every change, and no program can set it back."""
@@ -118,6 +136,13 @@ def _walk(folder: str | Path, prefix: str = "") -> Iterator[tuple[str, os.stat_r
             yield prefix + entry.name, entry.stat(follow_symlinks=False)
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(entry.path, f"{prefix}{entry.name}/")
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        path.unlink()
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -24,7 +24,7 @@ from awg_env.tasks.apps.workspace import holds_clock, read_world
 from awg_env.tasks.apps.worlds import surnames
 from awg_env.tasks.base import Feedback, Split, Suite, Task, TaskRequest
 from awg_env.tasks.judge import Change
-from awg_env.tasks.judge.task import JudgedTask, agent_rules
+from awg_env.tasks.judge.task import JudgedTask, SavedSites, agent_rules
 from awg_env.threads import in_thread
 
 Paths = str | Path | Sequence[str | Path]
@@ -227,7 +227,9 @@ class _TemplateTask(JudgedTask):
         self.conditions, self.rules = problem.conditions, problem.allowances
         self._goal, path = problem.intent, problem.near if self._near else ""
         self._episode = AppTask(application.take(), application.library.world(seed).changes, path)
-        return await self._episode.prepare(options)
+        options = await self._episode.prepare(options)
+        self.server = self._episode.server
+        return options
 
     async def setup(self, session: Session) -> str:
         assert self._episode is not None
@@ -238,6 +240,15 @@ class _TemplateTask(JudgedTask):
         assert self._episode is not None
         await self._episode.observed(session, observation)
         return await super().observed(session, observation)
+
+    async def save_sites(self) -> SavedSites | None:
+        assert self._episode is not None
+        return await self._episode.save()
+
+    async def load_sites(self, session: Session, saved: Any) -> bool:
+        assert self._episode is not None
+        await self._episode.load(*saved)
+        return True
 
     async def changes(self) -> tuple[Change, ...]:
         assert self._episode is not None

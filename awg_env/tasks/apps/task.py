@@ -8,14 +8,14 @@ from typing import Any
 from awg_env.browser import Session, SessionOptions
 from awg_env.browser.session.login import LoginForm, LoginRefused, StorageState, log_in
 from awg_env.errors import ConfigError, EnvFault
-from awg_env.tasks.apps.instance import Instance
+from awg_env.tasks.apps.instance import Dump, Instance
 from awg_env.tasks.apps.manifest import Login
 from awg_env.tasks.apps.process import NOW
 from awg_env.tasks.apps.proxy import HEADER, proxy_url
 from awg_env.tasks.apps.workspace import holds_clock
 from awg_env.tasks.base import Ending, Feedback, Score, Task
 from awg_env.tasks.judge import Change
-from awg_env.tasks.judge.task import on_the_day
+from awg_env.tasks.judge.task import SavedSites, on_the_day
 
 
 class AppTask(Task):
@@ -93,6 +93,23 @@ class AppTask(Task):
         self._now += timedelta(seconds=1)
         self.instance.set_time(self._now)
         return Feedback()
+
+    @property
+    def server(self) -> object:
+        """Only the same process will do: another may sign its cookies with another key."""
+        remembers = self.instance.manifest.restart or self.instance.restart_for_worlds
+        return None if remembers else self.instance.process
+
+    async def save(self) -> SavedSites | None:
+        if not (dump := await self.instance.dump()):
+            return None
+        # The rows that changes are counted from take about as much again.
+        return SavedSites((dump, self._now), 2 * len(dump.database) + len(dump.archive))
+
+    async def load(self, dump: Dump, now: datetime) -> None:
+        await self.instance.load(dump)
+        self._now = now
+        self.instance.set_time(now)
 
     async def score(self, session: Session, ending: Ending) -> Score:
         return Score(None, detail="This episode has no goal.")

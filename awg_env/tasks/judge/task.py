@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 from awg_env.actions import PressKey
 from awg_env.browser import Session, SessionOptions
@@ -41,6 +41,21 @@ def on_the_day(options: SessionOptions, now: datetime) -> SessionOptions:
     return replace(options, page_script=calendar, timezone="UTC", skip_animations=True)
 
 
+class SavedSites(NamedTuple):
+    """What `load_sites` needs, and about how many bytes that takes in this process."""
+
+    state: Any
+    size: int = 0
+
+
+class Tally(NamedTuple):
+    """All that the judge remembers of an episode."""
+
+    facts: Facts
+    paid: float
+    last_write: int
+
+
 class JudgedTask(Task):
     """A subclass opens the pages in `setup`, and says how the database has changed.
 
@@ -65,6 +80,24 @@ class JudgedTask(Task):
         self._dense, self._forced_stops = dense, forced_stops
         self._paid = 0.0
         self._last_write = 0
+        self.server: object = None
+        """Set by `prepare`, if the sites' state can be saved: the server that can load it again."""
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.facts, self._paid, self._last_write)
+
+    @tally.setter
+    def tally(self, tally: Tally) -> None:
+        self.facts, self._paid, self._last_write = tally
+
+    async def save_sites(self) -> SavedSites | None:
+        """The sites' present state, if it can be kept."""
+        return None
+
+    async def load_sites(self, session: Session, saved: Any) -> bool:
+        """In place of `setup`, put back a saved state and open no page. False if it is gone."""
+        return False
 
     @abstractmethod
     async def changes(self) -> tuple[Change, ...]:

@@ -119,6 +119,15 @@ class Database:
         """The rows that differ from those of the pristine database."""
         return tuple(Change(**fields) for fields in await self.server.ask("difference", self.key))
 
+    async def save(self) -> str:
+        """A name for the present state, which the server keeps for a while."""
+        await self.server.ask("save", self.key, name := secrets.token_hex(16))
+        return name
+
+    async def load(self, name: str) -> bool:
+        """False if the server has forgotten that state."""
+        return bool(await self.server.ask("load", self.key, name))
+
     async def drop(self) -> None:
         with suppress(EnvFault):
             await self.server.ask("close", self.key)

@@ -14,7 +14,7 @@ from awg_env.errors import ConfigError, EnvFault, unknown_name
 from awg_env.names import select_tasks
 from awg_env.tasks.base import Split, Suite, Task, TaskRequest
 from awg_env.tasks.judge import Change
-from awg_env.tasks.judge.task import JudgedTask, agent_rules, on_the_day
+from awg_env.tasks.judge.task import JudgedTask, SavedSites, agent_rules, on_the_day
 from awg_env.tasks.sandbox.server import Database, shared_server
 from awg_env.tasks.sandbox.sites import EPISODE_HEADER, HOMES, SITES, rules_of
 from awg_env.tasks.sandbox.template import NA_HINTS, PARAMETER, Goal, Template, language_of
@@ -150,6 +150,7 @@ class SandboxTask(JudgedTask):
                 "The sandbox is its own proxy and uses no network. Leave proxy unset."
             )
         self.database = await shared_server().new_database(self._suite, self._world)
+        self.server = self.database.server
         own = replace(
             options,
             proxy=self.database.server.url,
@@ -165,10 +166,22 @@ class SandboxTask(JudgedTask):
         return on_the_day(replace(own, renewable=True), NOW)
 
     async def setup(self, session: Session) -> str:
-        for name, text in self._files:
-            session.files.give(name, text.encode())
+        self._give_files(session)
         await open_tabs(session, [site.url + HOMES.get(site.name, "/") for site in self._sites])
         return self._words
+
+    def _give_files(self, session: Session) -> None:
+        for name, text in self._files:
+            session.files.give(name, text.encode())
+
+    async def save_sites(self) -> SavedSites:
+        assert self.database is not None
+        return SavedSites(await self.database.save())
+
+    async def load_sites(self, session: Session, saved: Any) -> bool:
+        assert self.database is not None
+        self._give_files(session)
+        return await self.database.load(saved)
 
     async def changes(self) -> tuple[Change, ...]:
         # Without its server the agent saw only error pages, and that is no failure of its own.

@@ -78,6 +78,8 @@ def _obey(episodes: Any, replies: TextIO) -> None:
         "port": lambda: server.effective_port,
         "open": episodes.open,
         "difference": lambda key: list(map(vars, episodes.difference(key))),
+        "save": episodes.save,
+        "load": episodes.load,
         "close": episodes.close,
     }
     replying = threading.Lock()

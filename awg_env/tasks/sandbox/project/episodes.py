@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -34,10 +34,12 @@ _CHANGES_NO_ROW = re.compile(r"\W*(SELECT|BEGIN|SAVEPOINT|RELEASE|ROLLBACK)\b", 
 EPISODE_KEY = f"HTTP_{EPISODE_HEADER.upper().replace('-', '_')}"
 _MAX_BYTES = 64 * 2**20
 _OVERHEAD_BYTES = 4096
+_MAX_SAVED = 4096
 _PARTS = ("REQUEST_METHOD", "PATH_INFO", "QUERY_STRING")
 
 Write = tuple[str, Any, bool]
 """A statement, its parameters, and whether those are for many rows."""
+Moment = tuple[tuple[list[Write], ...], object, datetime]
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,21 @@ class WorkingCopy:
         self._changes: dict[str, list[Change]] = {}
         self._state: object = pristine
         """Copies that share it have had the same writes."""
+        self._writes: tuple[list[Write], ...] = ()
+        """Those of each request so far."""
         self._committed: list[tuple[int, Write]] = []
         self._numbers = itertools.count()
+
+    def save(self) -> Moment:
+        with self.lock:
+            return self._writes, self._state, self.now
+
+    def load(self, moment: Moment) -> None:
+        """Bring a copy that is still pristine to where another one was."""
+        with self.lock:
+            self._writes, self._state, self.now = moment
+            for writes in self._writes:
+                self._repeat(writes)
 
     def _note_writes(
         self, execute: Callable[..., Any], sql: str, values: Any, many: bool, context: Any
@@ -120,7 +135,7 @@ class WorkingCopy:
         if response.writes:
             if not self._committed:  # It came from memory.
                 self._repeat(response.writes)
-            self._state = response.state
+            self._state, self._writes = response.state, (*self._writes, response.writes)
         return response
 
     def _render(self, application: WSGIHandler, environ: dict[str, Any]) -> Response:
@@ -165,6 +180,8 @@ class Dispatcher:
     def __init__(self) -> None:
         self._episodes: dict[str, WorkingCopy] = {}
         self._django = WSGIHandler()
+        self._saved: LRUCache[str, Moment] = LRUCache(_MAX_SAVED)
+        self._saving = threading.Lock()
 
     def open(self, key: str, world: int) -> None:
         self._episodes[key] = WorkingCopy(pristine_of(World(world)))
@@ -172,6 +189,19 @@ class Dispatcher:
     def difference(self, key: str) -> list[Change]:
         episode = self._episodes.get(key)
         return episode.difference() if episode else []
+
+    def save(self, key: str, name: str) -> None:
+        if episode := self._episodes.get(key):
+            moment = episode.save()
+            with self._saving:
+                self._saved[name] = moment
+
+    def load(self, key: str, name: str) -> bool:
+        with self._saving:
+            moment, episode = self._saved.get(name), self._episodes.get(key)
+        if moment and episode:
+            episode.load(moment)
+        return bool(moment and episode)
 
     def close(self, key: str) -> None:
         if episode := self._episodes.pop(key, None):
