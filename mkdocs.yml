@@ -38,30 +38,23 @@ nav:
   - Environments:
       - environments.md
       - observation-and-actions.md
+      - benchmarks.md
       - sandbox.md
-      - infinity.md
-      - webarena.md
       - applications.md
-      - mining.md
-      - own-benchmark.md
-      - scaling.md
+      - webarena.md
   - Agents:
       - policies.md
-      - models.md
+      - pixels.md
       - evaluation.md
-      - offline-benchmarks.md
-      - reports.md
   - Learning:
-      - reinforcement-learning.md
-      - verl.md
-      - training.md
       - data.md
-      - trajectories.md
+      - training.md
+      - reinforcement-learning.md
+      - rollouts.md
       - serving.md
   - Reference:
       - troubleshooting.md
       - api.md
       - formats.md
       - architecture.md
-      - contributing.md
       - changelog.md

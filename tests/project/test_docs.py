@@ -1,6 +1,7 @@
 """A page's Python blocks run in order, in one namespace and an empty folder."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     namespace = {"__name__": "__main__"}
     for code in examples(page):
         exec(compile(code, page.name, "exec"), namespace)
+
+
+def test_the_tables_of_arguments_are_those_of_the_code():
+    with_tables = runpy.run_path(ROOT / "scripts/docs_tables.py")["with_tables"]
+    assert "`show_links`" in with_tables("<!-- arguments: awg_env.settings Settings -->\n")
+    stale = [page.name for page in PAGES if with_tables(text_of(page)) != text_of(page)]
+    assert not stale, "Run python scripts/docs_tables.py."
 
 
 def anchors(page):
