@@ -1,4 +1,4 @@
-# GRPO for a 4B model on one machine with eight 80 GB GPUs. See docs/verl.md.
+# GRPO for a 4B model on one machine with eight 80 GB GPUs. See docs/serving.md.
 # It has never been run on a GPU, so its sizes and its rate are starting points.
 #
 #   python -m verl.trainer.main_ppo --config-dir examples --config-name verl
