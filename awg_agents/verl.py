@@ -1,7 +1,7 @@
 """Training on verl: a dataset of a server's problems, and an agent loop that plays them.
 
 verl imports this module for the dataset, which also registers the loop. It runs in verl's own
-virtual environment, and needs only the `client` extra. See docs/verl.md.
+virtual environment, and needs only the `client` extra. See docs/serving.md.
 """
 
 import asyncio
@@ -78,7 +78,13 @@ class WebProblems(torch.utils.data.Dataset):
         if data_files not in _PARTS:
             raise ConfigError("Set data.train_files=train and data.val_files=validation.")
         options = _Options.of(config)
-        tasks = for_training(options.env).suite().task_ids
+        env = for_training(options.env).make()
+        if env.settings.action_set == "pixels":
+            raise ConfigError(
+                "The server offers the pixels actions, and verl is given text only. Serve another "
+                "action set, or train on screenshots with `awg train rl`."
+            )
+        tasks = env.suite.task_ids
         first, count = FIRST_TRAINING_SEED, options.validation_seeds
         if data_files == "train":
             first, count = first + count, options.seeds

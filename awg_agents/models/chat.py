@@ -84,19 +84,13 @@ class ChatEncoder:
         name = self.tokenizer.name_or_path
         raise ConfigError(f"The chat template of {name} {problem}. Leave out --tools.")
 
-    def inputs(
-        self, messages: Sequence[Message], tools: Tools = ()
-    ) -> tuple[list[int], dict[str, Any]]:
-        """The prompt's ids, and the tensors of its images as arguments for the model."""
+    def prompt_ids(self, messages: Sequence[Message], tools: Tools = ()) -> list[int]:
+        """The conversation, up to where the model starts to write."""
         if images_in(messages):
             raise ConfigError(
                 f"{self.tokenizer.name_or_path} was not loaded to read images. "
                 "Name a vision model, or add --no-send-screenshots."
             )
-        return self.prompt_ids(messages, tools), {}
-
-    def prompt_ids(self, messages: Sequence[Message], tools: Tools = ()) -> list[int]:
-        """The conversation, up to where the model starts to write."""
         messages = self._adapted(messages)
         text = self._render(messages, reply_follows=True, tools=tools)
         masked = [with_texts(message, partial(self._control.sub, _blank)) for message in messages]
@@ -112,7 +106,14 @@ class ChatEncoder:
         return ids + self._encode(text[start:], as_text=True)
 
     def count_tokens(self, messages: Sequence[Message], tools: Tools = ()) -> int:
-        return len(self.inputs(messages, tools)[0])
+        return len(self.prompt_ids(messages, tools))
+
+    def marked(self, ids: Sequence[int], images: Sequence[Any]) -> list[int]:
+        """A prompt's ids, with those that stand for an image telling which. See `vision`."""
+        return list(ids)
+
+    def unmarked(self, ids: Sequence[int]) -> list[int]:
+        return list(ids)
 
     def reply_ids(self, reply: str) -> list[int]:
         """What the model must write after `prompt_ids` to give this reply, its stop included."""
@@ -207,53 +208,3 @@ def _opens_thought(prompt: str) -> bool:
 
 def _blank(match: re.Match[str]) -> str:
     return _FILLER * len(match[0])
-
-
-class VisionEncoder(ChatEncoder):
-    """The model's processor decides how an image is cut up, and how many tokens stand for it."""
-
-    def __init__(self, processor: Any, stop_ids: int | Iterable[int] | None = None) -> None:
-        processor.tokenizer.chat_template = (
-            processor.chat_template or processor.tokenizer.chat_template
-        )
-        super().__init__(processor.tokenizer, stop_ids)
-        self._processor = processor
-        self._image_tokens: dict[tuple[tuple[int, int], ...], int] = {}
-
-    def inputs(
-        self, messages: Sequence[Message], tools: Tools = ()
-    ) -> tuple[list[int], dict[str, Any]]:
-        if not (images := images_in(messages)):
-            return super().inputs(messages, tools)
-        text = self._text(messages, tools)
-        with self._lock:
-            inputs = dict(
-                self._processor(
-                    text=[text], images=[images], add_special_tokens=False, return_tensors="pt"
-                )
-            )
-        inputs.pop("attention_mask", None)
-        return inputs.pop("input_ids")[0].tolist(), inputs
-
-    def count_tokens(self, messages: Sequence[Message], tools: Tools = ()) -> int:
-        """Fitting a prompt counts it many times, so an image is processed once for each size."""
-        if not (sizes := tuple(image.size for image in images_in(messages))):
-            return super().count_tokens(messages, tools)
-        count = len(self._encode(self._text(messages, tools)))
-        if sizes not in self._image_tokens:
-            self._image_tokens[sizes] = len(self.inputs(messages, tools)[0]) - count
-        return count + self._image_tokens[sizes]
-
-    def _text(self, messages: Sequence[Message], tools: Tools) -> str:
-        """A processor tokenizes the whole chat at once, so control tokens in it are broken up."""
-
-        def defused(text: str) -> str:
-            return self._control.sub(lambda token: f"{token[0][0]}\u200b{token[0][1:]}", text)
-
-        chat = [with_texts(message, defused) for message in self._adapted(messages)]
-        return self._render(chat, reply_follows=True, tools=tools)
-
-    def _render(self, messages: Sequence[Any], *, reply_follows: bool, tools: Tools = ()) -> str:
-        # Many of these templates skip a content that is a plain string.
-        listed = [{**message, "content": parts_of(message)} for message in messages]
-        return super()._render(listed, reply_follows=reply_follows, tools=tools)

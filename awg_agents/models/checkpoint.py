@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +29,7 @@ from transformers.utils.hub import cached_file
 
 from awg_agents.models import chatglm
 from awg_agents.prompt import RECORD_FILE, PromptRecord
-from awg_env.errors import AwgError, ConfigError, require
+from awg_env.errors import AwgError, ConfigError, require, unknown_name
 from awg_env.files import read_json
 
 _HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
@@ -113,13 +115,21 @@ class Checkpoint:
             raise ConfigError(f"{self.source} has no tokenizer. Copy its base model's files there.")
         return tokenizer
 
-    def load_processor(self) -> Any:
-        """What turns a vision model's chats and images into its inputs."""
-        if self.base:
-            return self.base.load_processor()
+    def load_processor(self, settings: Mapping[str, Any] | None = None) -> Any:
+        """What turns a vision model's chats and images into its inputs, with these changes."""
+        if not self.reads_images:
+            raise ConfigError(f"{self.source} reads no images. Name a vision model.")
+        if self.base and not _find_file(self.source, "processor_config.json"):
+            return self.base.load_processor(settings)
         with _explained(self.source):
-            loader: Any = AutoProcessor
-            return loader.from_pretrained(self.source, trust_remote_code=False)
+            load = partial(AutoProcessor.from_pretrained, self.source, trust_remote_code=False)
+            processor = load()
+            known = {*processor.to_dict(), *processor.image_processor.to_dict()}
+            for name in sorted((settings or {}).keys() - known):
+                raise unknown_name(
+                    f"setting of the processor of {self.source}", name, sorted(known)
+                )
+            return load(**settings) if settings else processor
 
     def load_model(
         self, dtype: torch.dtype, *, trainable_adapter: bool = False, vision: bool = False
@@ -169,6 +179,15 @@ class Checkpoint:
             key_mapping=renamed,
             strict_adapter_check="error",
         )
+
+
+def fingerprint(weights: Iterable[torch.Tensor], settings: str = "") -> str:
+    """A hash of a sample of every tensor, to notice a checkpoint that was trained anew."""
+    digest = hashlib.sha256(settings.encode())
+    for weight in weights:
+        values = weight.detach().flatten()
+        digest.update(values[:: max(1, len(values) // 256)].float().cpu().numpy().tobytes())
+    return digest.hexdigest()[:16]
 
 
 def rope_boundary(config: Any) -> int | None:

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
@@ -18,6 +19,7 @@ from awg_agents.models.base import ModelUnavailable, Sampling
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.grammar import TokenMasks
 from awg_agents.models.prefill import Prefilled, Prefiller
+from awg_agents.models.vision import Vision
 from awg_env.chat import Reply
 
 T = TypeVar("T")
@@ -31,8 +33,8 @@ class Request:
     prompt: list[int]
     sampling: Sampling
     abandoned: Callable[[], bool] = lambda: False
-    images: dict[str, Any] = field(default_factory=dict)
-    """The model's arguments for the images in the prompt."""
+    images: Sequence[Any] = ()
+    """Those that are marked in the prompt."""
     samples: list[list[int]] = field(default_factory=list)
     logprobs: list[list[float]] = field(default_factory=list)
     """Those of each sample's tokens, if the sampling asks for them."""
@@ -52,8 +54,8 @@ class _Row:
 class Decoder:
     """Decodes with one model. Not for use from two threads at once."""
 
-    def __init__(self, model: Any, encoder: ChatEncoder) -> None:
-        self.prefiller = Prefiller(model)
+    def __init__(self, model: Any, encoder: ChatEncoder, vision: Vision | None = None) -> None:
+        self.prefiller = Prefiller(model, vision)
         self.masks = TokenMasks(encoder)
         self._encoder = encoder
 
@@ -62,16 +64,13 @@ class Decoder:
         """Fill in every request's samples."""
         batches: dict[object, list[Request]] = {}
         for request in requests:
-            if not request.images:
-                batches.setdefault(self._rope_of(request), []).append(request)
+            batches.setdefault(self._rope_of(request), []).append(request)
+        if vision := self.prefiller.vision:
+            vision.load((each.prompt, partial(list, each.images)) for each in requests)
         for texts in batches.values():
             prompts = _numbered(tuple(request.prompt) for request in texts)
             slots = [prompts[tuple(request.prompt)] for request in texts]
             self._decode(texts, slots, self.prefiller.prefill(list(prompts)))
-        for request in requests:
-            if request.images:
-                state = self.prefiller.with_images(request.prompt, request.images)
-                self._decode([request], [0], state)
 
     def _rope_of(self, request: Request) -> object:
         """LongRoPE treats a batch as its longest row, so a batch must change sides as one."""
@@ -80,7 +79,7 @@ class Decoder:
         return (read > boundary, read if crosses else 0)
 
     def _decode(self, requests: Sequence[Request], slots: list[int], state: Prefilled) -> None:
-        logits, cache, mask = state.logits, state.cache, state.mask
+        logits, cache, mask, position = state
         rows = [_first_row(*pair, logits.device) for pair in zip(requests, slots, strict=True)]
         while True:
             likeliest = logits.argmax(-1).masked_fill(logits.isnan().any(-1), -1).tolist()
@@ -97,24 +96,23 @@ class Decoder:
             for row in rows:
                 row.slot = grown[row.slot, row.written[-1]]
             length = len(rows[0].request.prompt) + len(rows[0].written)
-            if length == self.prefiller.rope_boundary + 1 and not rows[0].request.images:
+            if length == self.prefiller.rope_boundary + 1:
                 # Every key changes here, so the rows are read again.
                 sequences = {row.slot: row.request.prompt + row.written for row in rows}
-                state = self.prefiller.prefill(list(sequences.values()))
-                logits, cache, mask = state.logits, state.cache, state.mask
+                logits, cache, mask, position = self.prefiller.prefill(list(sequences.values()))
                 continue
             parents = [parent for parent, _ in grown]
             if parents != list(range(len(logits))):
                 chosen = torch.tensor(parents, device=mask.device)
                 cache.reorder_cache(chosen)
-                mask = mask[chosen]
-            mask = torch.nn.functional.pad(mask, (0, 1), value=1)
+                mask, position = mask[chosen], position[chosen]
+            mask, position = torch.nn.functional.pad(mask, (0, 1), value=1), position + 1
             latest = torch.tensor([[token] for _, token in grown], device=mask.device)
-            logits, cache = self.prefiller.forward(latest, cache, mask if state.padded else None)
+            logits, cache = self.prefiller.forward(latest, cache, mask, position)
 
     def completions(self, request: Request) -> list[Reply]:
         """A decoded request's samples as text."""
-        replies, prompt, sampling = [], request.prompt, request.sampling
+        replies, prompt, sampling = [], self._encoder.unmarked(request.prompt), request.sampling
         for ids, logprobs in zip(request.samples, request.logprobs, strict=True):
             cut_off = ids[-1] not in self._encoder.stop_ids
             if sampling.grammar:

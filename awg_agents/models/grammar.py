@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import string
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import Field, dataclass, fields
 from functools import cache, lru_cache
 from typing import Any, Literal, get_args, get_origin
@@ -41,14 +41,28 @@ _Pieces = list[tuple[str, int]]
 
 
 class ActionGrammar:
-    """An optional comment line, then one call whose ids are on the page."""
+    """An optional comment line, then one call whose ids are on the page.
 
-    def __init__(self, html: str, action_set: str = "paper", history: str = "") -> None:
+    Given the `screen`'s width and height, the points of the pixel actions lie on it.
+    """
+
+    def __init__(
+        self,
+        html: str,
+        action_set: str = "paper",
+        history: str = "",
+        screen: tuple[int, int] | None = None,
+    ) -> None:
         # An agent with memory may need a longer comment, to carry along what it has collected.
         longest = len("# ") + MAX_MEMORY_CHARS if has_memory(history) else _COMMENT_CHARS
         opening = rf"\s{{0,2}}(?:#[^\n]{{0,{longest}}}\n)?"
         ids = [node.id for node in parse(html).walk() if node.id]
-        calls = [call for kind in actions_in(action_set) if (call := _call(kind, ids))]
+        named = {"element_id": _one_of(ids)}
+        if screen and action_set == "pixels":
+            x, y = map(_below, screen)
+            named |= {"x": x, "y": y, "to_x": x, "to_y": y}
+        usable = (kind for kind in actions_in(action_set) if ids or not _takes_id(kind))
+        calls = [_call(kind, named) for kind in usable]
         self._pattern = regex.compile(f"{opening}(?:{'|'.join(calls)})", cache_pattern=False)
 
     def __eq__(self, other: object) -> bool:
@@ -85,25 +99,31 @@ class ActionGrammar:
         return self.can_start(text + "\0")
 
 
-def _call(kind: type[Action], ids: list[str]) -> str | None:
-    parameters = fields(kind)
-    if not ids and any(field.name == "element_id" for field in parameters):
-        return None
+def _takes_id(kind: type[Action]) -> bool:
+    return any(field.name == "element_id" for field in fields(kind))
+
+
+def _call(kind: type[Action], named: Mapping[str, str]) -> str:
     arguments = ""
-    for index, field in reversed(list(enumerate(parameters))):
-        arguments = (", " if index else "") + _argument(field, ids) + arguments
+    for index, field in reversed(list(enumerate(fields(kind)))):
+        arguments = (", " if index else "") + named.get(field.name, _argument(field)) + arguments
         if field.default is None:
             arguments = f"(?:{arguments})?"
     return rf"{kind.name}\({arguments}\)"
 
 
-def _argument(field: Field[Any], ids: list[str]) -> str:
-    if field.name == "element_id":
-        return _one_of(ids)
+def _argument(field: Field[Any]) -> str:
     if get_origin(field.type) is Literal:
         return _one_of(list(get_args(field.type)))
     patterns: dict[Any, str] = {bool: "(?:True|False)", int: "[1-9][0-9]?", float: _NUMBER}
     return patterns.get(field.type, _TEXT)
+
+
+def _below(limit: int) -> str:
+    """The whole numbers from 0 up to the limit: by their tens, and the last few singly."""
+    tens, rest = divmod(limit, 10)
+    options = [f"{ten or ''}[0-9]" for ten in range(tens)]
+    return f"(?:{'|'.join([*options, *map(str, range(limit - rest, limit))])})"
 
 
 def _one_of(values: list[str]) -> str:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-import hashlib
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -14,16 +13,18 @@ from typing import Any
 import torch
 
 from awg_agents.models.base import ContextOverflow, ModelUnavailable, Sampling
-from awg_agents.models.chat import ChatEncoder, VisionEncoder
+from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import (
     Checkpoint,
     choose_device,
     choose_dtype,
     disable_cudnn_attention,
+    fingerprint,
 )
 from awg_agents.models.decoding import Decoder, Request
+from awg_agents.models.vision import Vision, VisionEncoder
 from awg_agents.prompt import Message, PromptRecord
-from awg_env.chat import Reply, Tools
+from awg_env.chat import Reply, Tools, images_in
 from awg_env.errors import ConfigError
 
 _UNSTATED_CONTEXT = 4096
@@ -33,7 +34,7 @@ _Waiting = tuple[Request, "Future[list[Reply]]"]
 class LocalModel:
     """One worker thread runs the model. Whatever arrives while it is busy is its next batch.
 
-    A vision model is given its processor in place of the tokenizer.
+    A vision model is given its processor in place of the tokenizer, or else a `Vision`.
     """
 
     def __init__(
@@ -50,10 +51,13 @@ class LocalModel:
         self.name = name
         self.trained_on = trained_on
         self.context_tokens = context_length(model.config, context_tokens)
-        self.reads_images = hasattr(tokenizer, "image_processor")
-        encoder = VisionEncoder if self.reads_images else ChatEncoder
-        self.encoder = encoder(tokenizer, model.generation_config.eos_token_id)
-        self.decoder = Decoder(model, self.encoder)
+        stops = model.generation_config.eos_token_id
+        if hasattr(tokenizer, "image_processor"):
+            tokenizer = Vision(model, VisionEncoder(tokenizer, model.config, stops))
+        vision = tokenizer if isinstance(tokenizer, Vision) else None
+        self.reads_images = vision is not None
+        self.encoder = vision.encoder if vision else ChatEncoder(tokenizer, stops)
+        self.decoder = Decoder(model, self.encoder, vision)
         self._model = model
         self._batch_size = batch_size
         self._waiting: deque[_Waiting] = deque()
@@ -70,6 +74,7 @@ class LocalModel:
         batch_size: int = 16,
         context_tokens: int | None = None,
         images: bool = False,
+        processor: Mapping[str, Any] | None = None,
     ) -> LocalModel:
         """Load a hub id or a folder, by default on the best device in the dtype that suits it."""
         target = choose_device(device)
@@ -79,9 +84,11 @@ class LocalModel:
                 f"{source} reads no images. Name a vision model, or keep the screenshots for the "
                 "viewer alone with --no-send-screenshots."
             )
-        vision = images or not checkpoint.has_text_model
-        tokenizer = checkpoint.load_processor() if vision else checkpoint.load_tokenizer()
         trained_on = checkpoint.trained_on()
+        vision = (
+            images or not checkpoint.has_text_model or bool(trained_on and trained_on.screenshots)
+        )
+        tokenizer = checkpoint.load_processor(processor) if vision else checkpoint.load_tokenizer()
         return cls(
             checkpoint.load_model(dtype or choose_dtype(target), vision=vision).to(target).eval(),
             tokenizer,
@@ -95,7 +102,8 @@ class LocalModel:
         self, messages: Sequence[Message], sampling: Sampling | None = None
     ) -> list[Reply]:
         sampling = sampling or Sampling()
-        prompt, images = self.encoder.inputs(messages, sampling.tools)
+        images = images_in(messages)
+        prompt = self.encoder.marked(self.encoder.prompt_ids(messages, sampling.tools), images)
         if sampling.grammar:
             prompt += self.encoder.opening_ids  # The grammar knows only the answer itself.
         if len(prompt) + sampling.max_new_tokens > self.context_tokens:
@@ -126,7 +134,7 @@ class LocalModel:
         return {
             "model": self.name,
             "revision": getattr(self._model.config, "_commit_hash", None),
-            "weights": _fingerprint(self._model),
+            "weights": fingerprint(self._model.parameters()),
             "dtype": str(self._model.dtype).removeprefix("torch."),
             "context_tokens": self.context_tokens,
         }
@@ -174,12 +182,3 @@ def context_length(config: Any, wanted: int | None = None) -> int:
     if wanted and stated and wanted > stated:
         raise ConfigError(f"A context of {wanted} tokens exceeds the model's {stated}. Lower it.")
     return wanted or stated or _UNSTATED_CONTEXT
-
-
-def _fingerprint(model: Any) -> str:
-    """A hash of a sample of every tensor, so that a run notices a checkpoint trained anew."""
-    digest = hashlib.sha256()
-    for parameter in model.parameters():
-        values = parameter.detach().flatten()
-        digest.update(values[:: max(1, len(values) // 256)].float().cpu().numpy().tobytes())
-    return digest.hexdigest()[:16]

@@ -9,17 +9,19 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
+from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache
 from transformers.cache_utils import DynamicLayer
 
 from awg_agents.models.chat import shared_length
 from awg_agents.models.checkpoint import rope_boundary
+from awg_agents.models.vision import Vision
 
 CACHE_BYTES = 2**30
 CACHE_PROMPTS = 128
@@ -32,15 +34,14 @@ States = tuple[torch.Tensor, torch.Tensor]
 _SPARE_TOKENS = 32
 
 
-@dataclass
-class Prefilled:
+class Prefilled(NamedTuple):
     """A row per prompt, aligned on the right."""
 
     logits: torch.Tensor
     cache: Any
     mask: torch.Tensor
-    padded: bool = True
-    """Whether later tokens need the mask, and the positions that follow from it."""
+    position: torch.Tensor
+    """That of the last token, as `Prefiller.forward` takes it."""
 
 
 @dataclass(eq=False)
@@ -69,56 +70,44 @@ class _Unread:
 class Prefiller:
     """Runs a model over prompts, and over one more token for each row of a cache."""
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    def __init__(self, model: Any, vision: Vision | None = None) -> None:
+        self.model, self.vision = model, vision
         self.tokens_read = 0
         self.rope_boundary = rope_boundary(model.config) or math.inf
         self._known: list[_Prefix] = []
         self._parameters = set(inspect.signature(model.forward).parameters)
         with torch.inference_mode():
-            _, cache = self.forward(torch.ones(1, 2, dtype=torch.long, device=model.device))
+            _, cache = self._read([_Unread([1, 1], 0, [])], None, None)
         # Sliding windows and recurrent states forget the past, so they cannot be cut or joined.
         self._plain = type(cache) is DynamicCache and all(
             type(layer) is DynamicLayer and layer.get_seq_length() == 2 for layer in cache.layers
         )
+        self._plain &= vision.causal if vision else True
 
     def forward(
-        self, ids: torch.Tensor, cache: Any = None, mask: torch.Tensor | None = None, **images: Any
+        self, ids: torch.Tensor, cache: Any, mask: torch.Tensor | None, positions: torch.Tensor
     ) -> tuple[torch.Tensor, Any]:
-        """The logits after the last of `ids`, and the grown cache. `mask` covers both."""
+        """The logits after the last of `ids`, and the grown cache.
+
+        `mask` covers both. `positions` are those of `ids`: rows by tokens by axes.
+        """
         # Given a count, the model slices, and torch then copies the output layer for every row.
-        optional: dict[str, Any] = {"logits_to_keep": ids.new_tensor([-1])}
-        if mask is not None:
-            optional["position_ids"] = (mask.cumsum(1) - 1).clamp(min=0)[:, -ids.shape[1] :]
-        output = self.model(
-            input_ids=ids,
-            attention_mask=mask,
-            cache=cache,
-            use_cache=True,
-            **images,
-            **{name: value for name, value in optional.items() if name in self._parameters},
-        )
+        optional = {"logits_to_keep": ids.new_tensor([-1]), "position_ids": positions[..., 0]}
+        inputs = {name: value for name, value in optional.items() if name in self._parameters}
+        inputs |= self.vision.arguments(ids, positions) if self.vision else {"input_ids": ids}
+        output = self.model(**inputs, attention_mask=mask, cache=cache, use_cache=True)
         return output.logits[:, -1].float(), output.cache
 
     def prefill(self, prompts: Sequence[Sequence[int]]) -> Prefilled:
         mask = self._tensor(_on_the_right([[1] * len(ids) for ids in prompts]))
+        position = torch.stack([self._positions(ids)[-1:] for ids in prompts])
         if not self._plain:
-            padded = self._tensor(_on_the_right(prompts))
-            self.tokens_read += padded.numel()
-            return Prefilled(*self.forward(padded, mask=mask), mask)
+            self.tokens_read += mask.numel()
+            whole = [_Unread(ids, 0, []) for ids in prompts]
+            return Prefilled(*self._read(whole, None, mask), mask, position)
         rows = self._read_all(prompts)
         logits = torch.cat([row.logits for row in rows])
-        return Prefilled(logits, joined([row.layers for row in rows]), mask)
-
-    def with_images(self, prompt: Sequence[int], images: Mapping[str, Any]) -> Prefilled:
-        """Read alone and whole. Equal ids hide other pixels, and the model places those itself."""
-        ids, dtype = self._tensor([prompt]), self.model.dtype
-        given = {
-            name: value.to(ids.device, dtype if value.is_floating_point() else None)
-            for name, value in images.items()
-        }
-        self.tokens_read += len(prompt)
-        return Prefilled(*self.forward(ids, **given), torch.ones_like(ids), padded=False)
+        return Prefilled(logits, joined([row.layers for row in rows]), mask, position)
 
     def forget(self) -> None:
         """Drop the remembered prompts, to free memory or because the weights changed."""
@@ -152,15 +141,14 @@ class Prefiller:
 
     def _read_alone(self, unread: _Unread) -> _Prefix:
         start = DynamicCache(unread.layers) if unread.shared else None
-        logits, cache = self.forward(self._tensor([unread.rest]), start)
+        logits, cache = self._read([unread], start, None)
         return self._remember(unread, [(each.keys, each.values) for each in cache.layers], logits)
 
     def _read_together(self, batch: list[_Unread]) -> Iterator[_Prefix]:
         starts = _on_the_right([[1] * unread.shared for unread in batch])
         rests = _on_the_right([[1] * len(unread.rest) for unread in batch])
         mask = torch.cat([self._tensor(starts), self._tensor(rests)], dim=1)
-        ids = self._tensor(_on_the_right([unread.rest for unread in batch]))
-        logits, cache = self.forward(ids, joined([unread.layers for unread in batch]), mask)
+        logits, cache = self._read(batch, joined([unread.layers for unread in batch]), mask)
         for row, unread in enumerate(batch):
             real = mask[row].nonzero()[:, 0]
             layers = [
@@ -171,6 +159,17 @@ class Prefiller:
                 for each in cache.layers
             ]
             yield self._remember(unread, layers, logits[row, None])
+
+    def _read(
+        self, batch: list[_Unread], cache: Any, mask: torch.Tensor | None
+    ) -> tuple[torch.Tensor, Any]:
+        ids = self._tensor(_on_the_right([unread.rest for unread in batch]))
+        positions = [self._positions(unread.ids)[unread.shared :] for unread in batch]
+        return self.forward(ids, cache, mask, pad_sequence(positions, True, padding_side="left"))
+
+    def _positions(self, ids: Sequence[int]) -> torch.Tensor:
+        positions = self.vision.positions(ids) if self.vision else torch.arange(len(ids))[:, None]
+        return positions.to(self.model.device)
 
     def _remember(self, unread: _Unread, layers: list[States], logits: torch.Tensor) -> _Prefix:
         self.tokens_read += len(unread.rest)

@@ -67,9 +67,12 @@ class Hardware(Section):
     processes: PositiveInt = 1
     """One for each GPU of this machine."""
     fsdp: bool = False
+    """Shard the weights, the gradients and Adam's state among the processes."""
     activation_checkpointing: bool = False
     save_steps: PositiveInt = 100
     """The updates between checkpoints. One is also taken after half an hour."""
+    image_cache_gb: float = Field(default=20, ge=0)
+    """The disk for what a vision model's encoder made of each screenshot, in `out/image-cache`."""
 
 
 class Optimisation(Section):
@@ -99,6 +102,7 @@ class Phase(Section):
     """A part of the curriculum."""
 
     stages: Stages
+    """The kinds of example: `recognition`, `operation` or `complex`."""
     tokens: PositiveInt | None = None
     """Train on this many tokens. If left out, on every example, `epochs` times."""
     share: Annotated[Literal["natural", "equal", "failing"], AnyCase] = "natural"
@@ -115,10 +119,12 @@ class Phase(Section):
 
 class Sft(Optimisation):
     data: Files = Field(min_length=1)
+    """Files of examples."""
     phases: list[Phase] = Field(
         default=[Phase(stages=["recognition", "operation"]), Phase(stages=["complex"])],
         min_length=1,
     )
+    """By default recognition and single operations, and then complex tasks."""
     probe_episodes: PositiveInt = 8
     """Episodes of each task on which `share: failing` tests the model."""
 
@@ -135,7 +141,9 @@ class SelfSampling(Optimisation):
     temperature: PositiveFloat = 1.0
     max_new_tokens: PositiveInt = 256
     concurrency: PositiveInt = 16
+    """The largest batch, or the requests in flight."""
     server: Server | None = None
+    """Sample on the server at this `base_url`, and not in the training process."""
     extra_body: dict[str, Any] | None = None
     """More fields for each request to the server."""
 
@@ -155,8 +163,10 @@ class Dpo(SelfSampling):
     steps: PositiveInt | None = None
     """Sample this many steps, spread evenly over the tasks. All if left out."""
     samples: int = Field(default=20, ge=2)
+    """Replies to draw at each step."""
     beta: PositiveFloat = 0.15
     sft_weight: float = Field(default=0.8, ge=0)
+    """The weight of the SFT loss that is added to DPO's."""
     candidates: PositiveInt | None = None
     """Score this many steps first, and sample the `steps` of them where the model is least sure."""
 
@@ -171,6 +181,7 @@ class Playing(SelfSampling):
     """What the stages that play in an environment have in common."""
 
     env: str = "AutoWeb-MiniWoB-v0"
+    """An id, a name such as `sandbox`, or `module:Id`."""
     env_args: dict[str, Any] = {}
     """As `gym.make` takes them."""
     wrappers: Names = []
@@ -180,9 +191,12 @@ class Playing(SelfSampling):
     id_temperature: PositiveFloat | None = None
     """With `constrain`, the temperature for choosing an element. By default, `temperature`."""
     first_seed: int = 2 * FIRST_TRAINING_SEED
+    """The lowest seed that is played."""
     num_envs: PositiveInt = 4
     env_processes: PositiveInt | None = None
+    """Worker processes for the environments, each with its own copy of the model."""
     ray: str | None = None
+    """The address of a Ray cluster to play on."""
 
     @model_validator(mode="after")
     def _constrained_here(self) -> Self:
@@ -220,6 +234,7 @@ class Rounds(Playing):
     tokens: PositiveInt | None = None
     """Start no further round once this many are spent, on playing and training together."""
     max_steps_per_task: PositiveInt = 1000
+    """The most steps of one task that a round trains on."""
 
     @model_validator(mode="after")
     def _whole_problems(self) -> Self:
@@ -236,6 +251,7 @@ class Dagger(Rounds):
     expert: str = "solver"
     """The policy that labels the states, by its name on the command line."""
     expert_options: PolicyOptions = PolicyOptions()
+    """Its flags, such as `base_url`."""
     agreed: float = Field(default=0.5, ge=0)
     """Steps that the model got right to train on, for each that it got wrong."""
     tries: PositiveInt = 16
@@ -313,6 +329,8 @@ class TrainConfig(Section):
         seed: Decides the order of the data, and every random draw.
         prompt: The prompt's settings, which are saved with the model. Those left out are the
             starting checkpoint's.
+        processor: Changes to the settings of a vision model's processor, such as the size of
+            its images. They are saved with the model.
         intents: Teach the comment that precedes an action, where the data has one.
         lora: Train an adapter. Full fine-tuning if left out.
         hardware: Where to train.
@@ -329,6 +347,7 @@ class TrainConfig(Section):
     out: UserPath
     seed: int = Field(default=0, ge=0, lt=2**32)
     prompt: PromptRecord = PromptRecord()
+    processor: dict[str, Any] = {}
     intents: bool = True
     lora: Lora | None = None
     hardware: Hardware = Hardware()
@@ -351,7 +370,7 @@ class TrainConfig(Section):
         """`dpo:` alone on a line is YAML's null, and means the paper's settings. false omits it."""
         if not isinstance(data, dict):
             raise ValueError("expected keys and values, such as `out: runs/mine`")
-        sections = ("prompt", "lora", "hardware", *STAGES)
+        sections = ("prompt", "processor", "lora", "hardware", *STAGES)
         return {
             key: {} if key in sections and (value is None or value is True) else value
             for key, value in data.items()

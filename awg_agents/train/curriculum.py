@@ -8,6 +8,7 @@ import functools
 import heapq
 import importlib.util
 import inspect
+import io
 import random
 from array import array
 from collections import Counter, deque
@@ -16,15 +17,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from PIL import Image
+
 from awg_agents.data import Example, Location, read_examples
 from awg_agents.data.identity import digest
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint
 from awg_agents.models.local import context_length
+from awg_agents.models.vision import VisionEncoder
+from awg_agents.prompt import PromptRecord
 from awg_agents.prompt.building import shows_element
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.train.config import TrainConfig
 from awg_agents.train.packing import Item, batched, token_cost
+from awg_env.chat import images_in
 from awg_env.errors import AwgError, ConfigError
 from awg_env.observation.history import has_memory
 from awg_env.registration import suite_class, suite_name
@@ -76,24 +82,44 @@ def _split_of(env_id: str, task_id: str) -> str | None:
     return None
 
 
+def chat_encoder(
+    config: TrainConfig, checkpoint: Checkpoint, stop_ids: Iterable[int] | None = None
+) -> ChatEncoder:
+    """A prompt of text needs no processor, even for a vision model."""
+    if not config.prompt.screenshots:
+        return ChatEncoder(checkpoint.load_tokenizer(), stop_ids)
+    processor = checkpoint.load_processor(config.processor)
+    return VisionEncoder(processor, checkpoint.load_config(), stop_ids)
+
+
 class ExampleEncoder:
     """Never clips an answer. What cannot be taught whole is left out, and counted in `dropped`."""
 
     def __init__(self, config: TrainConfig, source: str) -> None:
         checkpoint = Checkpoint.find(source)
-        self._chat = ChatEncoder(checkpoint.load_tokenizer())
+        self._chat = chat_encoder(config, checkpoint)
         self._context = context_length(checkpoint.load_config())
         self._prompt, self._intents = config.prompt, config.intents
         self.dropped: Counter[str] = Counter()
 
     def answer(self, example: Example) -> str:
-        return example.completion(intent=self._intents)
+        if not example.screenshots:
+            return example.completion(intent=self._intents)
+        assert example.action
+        screen, thought = _opened(example.images[-1]).size, example.intent * self._intents
+        return self._prompt.completion([example.action], screen, thought)
 
     def encode(self, example: Example, wrong: Sequence[str] = ()) -> Item | None:
         if not self._intents and has_memory(example.observation["history"]):
             raise ConfigError(
                 "The data was played with memory, so its steps rely on their comments, which "
                 "`intents: false` would leave untaught. Set intents: true, or play without memory."
+            )
+        if bool(pngs := example.images) != bool(self._prompt.screenshots):
+            raise ConfigError(
+                f"An example of {task_of(example)} has {'a' if pngs else 'no'} screenshot, and "
+                f"the prompt is for the {self._prompt.action_set} actions. Train on examples of "
+                "one kind, and for screenshots write `prompt: {action_set: pixels}`."
             )
         # Four bytes a token, where a list would take nine times as many.
         answers = [array("i", self._chat.reply_ids(a)) for a in (self.answer(example), *wrong)]
@@ -104,6 +130,7 @@ class ExampleEncoder:
                 self._chat.count_tokens,
                 min(room, self._prompt.max_tokens or room),
                 question=example.stage == "recognition",
+                screenshots=list(map(_opened, pngs)),
             )
         except ConfigError:
             self.dropped["task and answer too long"] += 1
@@ -113,7 +140,27 @@ class ExampleEncoder:
             on_page = f"[{target}]|" in example.observation["html"]
             self.dropped["element pruned away" if on_page else "element not on the page"] += 1
             return None
-        return Item(array("i", self._chat.prompt_ids(messages)), answers)
+        shown = pngs[len(pngs) - len(images_in(messages)) :]
+        return self.item(self._chat.prompt_ids(messages), answers, shown)
+
+    def item(
+        self, prompt: Sequence[int], answers: Sequence[Sequence[int]], pngs: Sequence[bytes]
+    ) -> Item:
+        """From a prompt's tokens and its screenshots, which stay compressed until needed."""
+        images = functools.partial(_as_shown, self._prompt, pngs)
+        marked = array("q" if pngs else "i", self._chat.marked(prompt, images()))
+        return Item(marked, answers, images=images)
+
+
+def _opened(png: bytes) -> Image.Image:
+    try:
+        return Image.open(io.BytesIO(png)).convert("RGB")
+    except (OSError, Image.DecompressionBombError) as error:
+        raise AwgError(f"An example's screenshot cannot be read: {error}") from None
+
+
+def _as_shown(prompt: PromptRecord, pngs: Sequence[bytes]) -> list[Image.Image]:
+    return [prompt.shown(_opened(png)) for png in pngs]
 
 
 def whole_tasks(examples: Iterable[Example]) -> list[Example]:

@@ -17,7 +17,8 @@ from awg_agents.models import chatglm
 from awg_agents.models.checkpoint import Checkpoint, choose_device
 from awg_agents.support import terminal
 from awg_agents.support.storage import draft_of, replacing_folder
-from awg_agents.train.config import Hardware, Optimisation, TrainConfig
+from awg_agents.train.config import Optimisation, TrainConfig
+from awg_agents.train.curriculum import chat_encoder
 from awg_agents.train.learner import (
     CHECKPOINTS,
     LOG,
@@ -26,8 +27,9 @@ from awg_agents.train.learner import (
     Metrics,
     compute_dtype,
     keep_last_checkpoint,
+    scorer_for,
 )
-from awg_agents.train.packing import Item, Scorer, Scores, batched, token_cost
+from awg_agents.train.packing import Item, Scores, batched, token_cost
 from awg_agents.train.processes import release_memory, run_on
 from awg_env.errors import ConfigError
 from awg_env.files import read_json
@@ -145,11 +147,11 @@ def _copy_model(config: TrainConfig, start: str, out: Path) -> None:
         config.prompt.save(draft)
 
 
-def frozen_logits(source: str, hardware: Hardware, device: torch.device) -> Logits:
+def frozen_logits(config: TrainConfig, source: str, device: torch.device) -> Logits:
     """Scores with a checkpoint just as training does: in its precision, any adapter unmerged."""
-    checkpoint, dtype = Checkpoint.find(source), compute_dtype(hardware)
+    checkpoint, dtype = Checkpoint.find(source), compute_dtype(config.hardware)
     model = checkpoint.load_model(dtype, trainable_adapter=True, vision=checkpoint.reads_images)
-    scorer = Scorer(model.to(device).eval())
+    scorer = scorer_for(config, model.to(device).eval(), chat_encoder(config, checkpoint))
 
     def logits(items: Sequence[Item]) -> torch.Tensor:
         with torch.no_grad(), torch.autocast(device.type, dtype, enabled=dtype != torch.float32):
@@ -163,7 +165,7 @@ def score(
 ) -> list[list[tuple[float, bool]]]:
     """For each answer in each group: its log-probability, and whether it is the greedy reply."""
     release_memory()
-    logits = frozen_logits(source, config.hardware, choose_device(config.hardware.device))
+    logits = frozen_logits(config, source, choose_device(config.hardware.device))
     results: list[list[tuple[float, bool]]] = [[] for _ in groups]
     with terminal.progress(title, len(groups)) as advance:
         for group, result in zip(groups, results, strict=True):

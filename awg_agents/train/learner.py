@@ -23,8 +23,10 @@ from transformers import set_seed
 
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import Checkpoint, choose_device, choose_dtype, quiet_progress
+from awg_agents.models.vision import Vision, VisionEncoder
 from awg_agents.support.storage import replacing_folder, write_json, writing
 from awg_agents.train.config import Hardware, Lora, Optimisation, TrainConfig
+from awg_agents.train.curriculum import chat_encoder
 from awg_agents.train.packing import Item, Scorer, batched, without_peft
 from awg_env.errors import AwgError, ConfigError, first_line, unknown_name
 from awg_env.files import read_json
@@ -73,8 +75,8 @@ class Learner:
         self._start = Checkpoint.find(start)
         self.model = load_trainable(self._start, config.lora, config.hardware)
         # The encoder gives a base model its chat template, which is then saved with it.
-        self.tokenizer = ChatEncoder(self._start.load_tokenizer()).tokenizer
-        self.scorer = Scorer(self.model)
+        self.encoder = chat_encoder(config, self._start, self.model.generation_config.eos_token_id)
+        self.scorer = scorer_for(config, self.model, self.encoder)
         if config.hardware.activation_checkpointing and not accelerator.is_fsdp2:
             self.model.activation_checkpointing_enable()
         adam = _adam(self.model, settings)
@@ -169,10 +171,12 @@ class Learner:
         """Write the model as transformers loads it, with its tokenizer and its prompt."""
         with replacing_folder(out) as draft, _saving(out), quiet_progress():
             self.model.save_pretrained(draft, state_dict=weights)
-            if self._start.reads_images:
+            if isinstance(self.encoder, VisionEncoder):
+                self.encoder.processor.save_pretrained(draft)
+            elif self._start.reads_images:
                 with suppress(ConfigError):  # Training on text needs none, so it may be missing.
                     self._start.load_processor().save_pretrained(draft)
-            self.tokenizer.save_pretrained(draft)
+            self.encoder.tokenizer.save_pretrained(draft)
             self._config.prompt.save(draft)
 
     def _tensors(self) -> dict[str, Any]:
@@ -199,6 +203,14 @@ def keep_last_checkpoint(folder: Path) -> Path | None:
     for each in set(found) - {last}:
         shutil.rmtree(each)
     return last
+
+
+def scorer_for(config: TrainConfig, model: Any, encoder: ChatEncoder) -> Scorer:
+    """All the stages and processes of a run share what the image encoder has computed."""
+    if not isinstance(encoder, VisionEncoder):
+        return Scorer(model)
+    cache = config.out / "image-cache", config.hardware.image_cache_gb
+    return Scorer(model, Vision(without_peft(model), encoder, *cache))
 
 
 def compute_dtype(hardware: Hardware) -> torch.dtype:
@@ -232,7 +244,7 @@ def load_trainable(checkpoint: Checkpoint, lora: Lora | None, hardware: Hardware
             lora_dropout=lora.dropout,
         )
         model = get_peft_model(model, settings)
-    # Text never reaches the other towers, and DDP waits for the gradient of all that it trains.
+    # The other towers stay frozen, so that an image is encoded once.
     reached = {*text.parameters(), *base.get_output_embeddings().parameters()}
     for weight in set(model.parameters()) - reached:
         weight.requires_grad_(False)

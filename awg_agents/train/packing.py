@@ -20,6 +20,7 @@ from transformers import AttentionInterface
 
 from awg_agents.models.chat import shared_length
 from awg_agents.models.checkpoint import rope_boundary
+from awg_agents.models.vision import Images, Vision
 
 T = TypeVar("T")
 ATTENTION = "awg_prefix_tree"
@@ -35,6 +36,8 @@ class Item:
     answers: Sequence[Sequence[int]]
     reference: Sequence[float] = ()
     """Each answer's log-probability under the model that DPO starts from."""
+    images: Images = list
+    """Gives those that are marked in the prompt."""
 
 
 @dataclass(frozen=True)
@@ -84,23 +87,30 @@ def without_peft(model: Any) -> Any:
 class Scorer:
     """Uses the prefix tree if a probe shows that it leaves the model's logits alone, else pads."""
 
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, vision: Vision | None = None) -> None:
         self._base = base = without_peft(model)
+        self.vision = vision
+        # The tree's attention is not for an image encoder.
+        self._attend_with = (base.get_decoder() if vision else base).set_attn_implementation
         self._usual_attention = base.config.get_text_config()._attn_implementation
         self._keeps_logits = "logits_to_keep" in inspect.signature(base.forward).parameters
-        self.packs = self._keeps_logits and self._switch_attention()
+        self.packs = (
+            self._keeps_logits and (not vision or vision.causal) and self._switch_attention()
+        )
 
     @contextmanager
     def set_aside(self) -> Iterator[None]:
         """Give the model its usual attention for a while, so that it can sample."""
         if self.packs:
-            self._base.set_attn_implementation(self._usual_attention)
+            self._attend_with(self._usual_attention)
         yield
         if self.packs:
-            self._base.set_attn_implementation(ATTENTION)
+            self._attend_with(ATTENTION)
 
     def logits(self, model: Any, items: Sequence[Item]) -> torch.Tensor:
         """A row for each token of each answer. `model` may be in accelerate's wrapper by now."""
+        if self.vision:
+            self.vision.load((item.prompt, item.images) for item in items)
         read = partial(self._packed if self.packs else self._padded, model)
         pairs, boundary = _pairs(items), rope_boundary(self._base.config)
         if not boundary:
@@ -125,9 +135,14 @@ class Scorer:
                 growing.append(path)
                 own.append(added)
         scored = [at for path, (_, count) in zip(paths, pairs, strict=True) for at in path[-count:]]
+        inputs = {"input_ids": tensor([tokens]), "position_ids": tensor([positions])}
+        if self.vision:
+            placed = torch.cat([self.vision.positions(sequence) for sequence, _ in pairs])
+            # Where each token of the row stands, among all the sequences laid end to end.
+            places = {at: place for place, at in enumerate(chain(*paths))}
+            inputs = self.vision.arguments(inputs["input_ids"], placed[None, list(places.values())])
         logits: torch.Tensor = model(
-            input_ids=tensor([tokens]),
-            position_ids=tensor([positions]),
+            **inputs,
             logits_to_keep=tensor(scored),
             tree_layout=_Layout(tensor(list(chain(*growing))), list(map(len, growing)), own),
             use_cache=False,
@@ -142,6 +157,9 @@ class Scorer:
         for row, (sequence, count) in enumerate(pairs):
             scored[row, len(sequence) - count : len(sequence)] = True
         inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids), "use_cache": False}
+        if self.vision:
+            positions = [self.vision.positions(sequence) for sequence, _ in pairs]
+            inputs |= self.vision.arguments(ids, pad_sequence(positions, batch_first=True))
         if self._keeps_logits:
             return model(**inputs, logits_to_keep=scored).logits
         return model(**inputs).logits[scored]
@@ -159,12 +177,12 @@ class Scorer:
         tolerance = 1e-3 if model.dtype == torch.float32 else 5e-2
         expected = self._padded(model, probe).float()
         with suppress(NotImplementedError, RuntimeError, TypeError, ValueError):
-            model.set_attn_implementation(ATTENTION)
+            self._attend_with(ATTENTION)
             errors = (self._packed(model, probe) - expected).norm(dim=-1) / expected.norm(dim=-1)
             # In half precision, rounding alone can change all the logits of one token.
             if all(branch.median() <= tolerance for branch in errors.split(5)):
                 return True
-        model.set_attn_implementation(self._usual_attention)
+        self._attend_with(self._usual_attention)
         return False
 
 

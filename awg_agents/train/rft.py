@@ -20,12 +20,13 @@ def run(config: TrainConfig, settings: Rft, start: str, folder: Path) -> dict[st
     """In each round, play with the latest model, and train on the successes of all rounds."""
 
     def choose(played: list[Run], caps: Mapping[str, int]) -> tuple[list[Example], Counter[str]]:
-        rounds = [list(each.episodes()) for each in played]
+        shown = config.prompt.screenshots
+        rounds = [list(each.episodes(screenshots=bool(shown))) for each in played]
         if settings.share == "failing":
             episodes = [episode for each in reversed(rounds) for episode in hardest_first(each)]
         else:
             episodes = shortest_first(episode for each in rounds for episode in each)
-        return keep_successes(episodes, caps, "rft")
+        return keep_successes(episodes, caps, "rft", shown)
 
     return train_in_rounds(config, settings, start, folder, choose)
 
@@ -44,7 +45,7 @@ def hardest_first(episodes: Iterable[Episode]) -> list[Episode]:
 
 
 def keep_successes(
-    episodes: Iterable[Episode], caps: Mapping[str, int], author: str
+    episodes: Iterable[Episode], caps: Mapping[str, int], author: str, screenshots: int = 0
 ) -> tuple[list[Example], Counter[str]]:
     """The good steps of the successful episodes, and a count of all that was left out.
 
@@ -62,7 +63,9 @@ def keep_successes(
     for task in sorted(successes):
         room = caps[task]
         for episode in successes[task].values():
-            examples = examples_from_episode(episode, origin="model", author=author)
+            examples = examples_from_episode(
+                episode, origin="model", author=author, screenshots=screenshots
+            )
             counts["errored_steps"] += len(episode.steps) - len(examples)
             for example in examples:
                 if _was_futile(episode, example.step):

@@ -9,11 +9,12 @@ import random
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 from statistics import fmean, pstdev
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 
@@ -44,13 +45,12 @@ _ROUNDING = 1e-6
 _LEAST_SPREAD = 0.25
 
 
-class Sample(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Sample:
     step: Step
     advantage: float
-
-    @property
-    def item(self) -> Item:
-        return Item(self.step.prompt_ids, [self.step.completion_ids])
+    screenshots: Sequence[bytes]
+    """Those in its prompt."""
 
 
 def run(config: TrainConfig, rl: Rl, start: str, folder: Path) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
     for layer in learner.model.modules():
         if isinstance(layer, torch.nn.Dropout):
             layer.p = 0  # Sampling has none.
-    reference = frozen_logits(start, config.hardware, learner.device) if rl.kl else None
+    reference = frozen_logits(config, start, learner.device) if rl.kl else None
     examples = whole_tasks(training_examples(config.data_of(rl)))
     taught = Pool(examples, ExampleEncoder(config, start), config.seed)
     rounds, evaluated = learner.state.get("rounds", []), learner.state.get("evaluated", -1)
@@ -101,7 +101,8 @@ def train(config: TrainConfig, rl: Rl, start: str, folder: Path, learner: Learne
             passes = (rng.sample(mixed, len(mixed)) for _ in range(rl.epochs))
             chosen = (update for order in passes for update in batched(order, rl.batch_size))
             updates = [
-                _reinforced(rl, update, actors, reference) + _rehearsed(rl, taught, number)
+                _reinforced(rl, update, taught.encoder, actors, reference)
+                + _rehearsed(rl, taught, number)
                 for number, update in enumerate(chosen, learner.updates)
             ]
             cost = tokens_played(episodes) + sum(token_cost(b.items) for b in chain(*updates))
@@ -155,18 +156,22 @@ def advantages(group: Group, discount: float, step_weight: float) -> list[Sample
     scale = max([1.0, *map(abs, rewards + paid)])
     if not group or max(rewards) - min(rewards) <= _ROUNDING * scale:
         return []
-    steps: list[tuple[Step, float, float, str]] = []
+    steps: list[tuple[Episode, int, float, str]] = []
     returns: defaultdict[str, list[float]] = defaultdict(list)
     for episode in group:
         to_come = 0.0
-        for step in reversed(episode.steps):
+        for number, step in reversed(list(enumerate(episode.steps))):
             to_come, state = step.reward + discount * to_come, state_of(step.observation)
             returns[state].append(to_come)
-            steps.append((step, episode.reward, to_come, state))
+            steps.append((episode, number, to_come, state))
     mean, spread = fmean(rewards), max(pstdev(rewards), _LEAST_SPREAD * scale)
     return [
-        Sample(step, (reward - mean + step_weight * (to_come - fmean(returns[state]))) / spread)
-        for step, reward, to_come, state in steps
+        Sample(
+            episode.steps[number],
+            (episode.reward - mean + step_weight * (to_come - fmean(returns[state]))) / spread,
+            episode.screenshots_shown(number),
+        )
+        for episode, number, to_come, state in steps
     ]
 
 
@@ -209,11 +214,21 @@ def policy_loss(
 
 
 def _reinforced(
-    rl: Rl, groups: Sequence[list[Sample]], actors: Actors, reference: Logits | None
+    rl: Rl,
+    groups: Sequence[list[Sample]],
+    encoder: ExampleEncoder,
+    actors: Actors,
+    reference: Logits | None,
 ) -> list[Batch]:
     """`policy_loss` on an update's groups, as the mean over their tries."""
+
+    @cache
+    def item(sample: Sample) -> Item:
+        step = sample.step
+        return encoder.item(step.prompt_ids, [step.completion_ids], sample.screenshots)
+
     # Sorted by their tokens, so that steps with a common prefix go together.
-    samples = sorted(chain(*groups), key=lambda sample: sample.step.prompt_ids)
+    samples = sorted(chain(*groups), key=lambda sample: tuple(item(sample).prompt))
     written = sum(len(sample.step.completion_ids) for sample in samples)
 
     def loss_of(part: Sequence[Sample], logits: torch.Tensor) -> tuple[torch.Tensor, Metrics]:
@@ -224,13 +239,13 @@ def _reinforced(
         allowed = actors.allowed(steps, logits)
         new, start = token_log_probs(logits, tokens, rl.temperature, allowed), None
         if reference:
-            logits = reference([sample.item for sample in part])
+            logits = reference(list(map(item, part)))
             start = token_log_probs(logits, tokens, rl.temperature, allowed)
         loss, sums = policy_loss(new, sampled, advantage, rl.clip, rl.kl, start, rl.loss == "topr")
         return loss / (rl.group_size * len(groups)), {k: v / written for k, v in sums.items()}
 
     parts = batched(samples, rl.micro_batch_size)
-    return [Batch([sample.item for sample in part], partial(loss_of, part)) for part in parts]
+    return [Batch(list(map(item, part)), partial(loss_of, part)) for part in parts]
 
 
 def _rehearsed(rl: Rl, taught: Pool, update: int) -> list[Batch]:

@@ -52,7 +52,8 @@ def train_in_rounds(
         encoder = ExampleEncoder(config, start)
         units = [items for _, items in Pool(examples, encoder, config.seed).everything()]
         items = arrange(units, settings.micro_batch_size, settings.epochs, config.seed + number)
-        spent += tokens_played(run.episodes()) + token_cost(items, settings.micro_batch_size)
+        episodes = run.episodes(screenshots=bool(config.prompt.screenshots))
+        spent += tokens_played(episodes) + token_cost(items, settings.micro_batch_size)
         last = number == settings.rounds or bool(settings.tokens and spent >= settings.tokens)
         out = folder / MODEL if last else here / MODEL
         report = fit(config, settings, start, items, folder=here, out=out)

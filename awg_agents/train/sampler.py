@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
@@ -30,6 +30,7 @@ from awg_env.errors import AwgError, ConfigError
 
 _VERSION = "version.txt"
 _LOADING = threading.Lock()
+_grammar = lru_cache(256)(ActionGrammar)  # The tries of a group meet the same pages.
 
 
 @dataclass
@@ -55,13 +56,20 @@ class Sampler(BasePolicy):
         given = settings.model_dump(include={option.name for option in fields(PolicyOptions)})
         given["action_set"] = self.action_set or self.config.prompt.action_set
         options = PolicyOptions(**{"constrain": False, **given}, logprobs=self.logprobs)
-        if isinstance(model, str):
+        if isinstance(model, str) and server:
             model = load_model(
-                f"openai:{model}" if server else f"hf:{model}",
-                base_url=server.base_url if server else None,
-                device=None if server else self.config.hardware.device,
+                f"openai:{model}",
+                base_url=server.base_url,
                 concurrency=options.concurrency,
                 extra_body=options.extra_body,
+            )
+        elif isinstance(model, str):
+            model = LocalModel.load(
+                model,
+                device=self.config.hardware.device,
+                batch_size=options.concurrency,
+                images=bool(self.config.prompt.screenshots),
+                processor=self.config.processor,
             )
         for_ids = settings.id_temperature if isinstance(settings, Playing) else None
         return LanguagePolicy(
@@ -109,7 +117,7 @@ class Actors:
     def __init__(self, config: TrainConfig, settings: Rl, folder: Path, learner: Learner) -> None:
         env = settings.environment()
         self._settings, self._learner, suite = settings, learner, env.suite()
-        self._action_set, self._run = env.make().settings.action_set, config.out
+        self._played, self._run = env.make().settings, config.out
         self.tasks = list(dict.fromkeys(suite.task_ids))
         self._folder = (folder / CHECKPOINTS / "current").resolve()
         self._published = learner.updates
@@ -121,12 +129,13 @@ class Actors:
 
         with learner.scorer.set_aside():
             model = without_peft(learner.model.eval())
-            self._local = LocalModel(model, learner.tokenizer, batch_size=settings.concurrency)
+            reader = learner.scorer.vision or learner.encoder.tokenizer
+            self._local = LocalModel(model, reader, batch_size=settings.concurrency)
         source = self._local if self._here or not learner.is_main else self._publish()
         if settings.server:
             require_true_logprobs(settings.server, settings.temperature)
         watched = self._folder / _VERSION if in_workers and not settings.server else None
-        policy = _LatestSampler(config, settings, source, self._action_set, True, watched)
+        policy = _LatestSampler(config, settings, source, self._played.action_set, True, watched)
         self._rollout = Rollout(env, policy, execution=settings.execution())
 
     def play(self, jobs: Sequence[Job]) -> list[Episode]:
@@ -164,8 +173,8 @@ class Actors:
             return None
         rows, masks = [], self._local.decoder.masks
         for step in steps:
-            seen = step.observation
-            grammar = ActionGrammar(seen["html"], self._action_set, seen.get("history", ""))
+            html, history = step.observation["html"], step.observation.get("history", "")
+            grammar = _grammar(html, self._played.action_set, history, self._played.viewport)
             rows.append(masks.along(grammar, step.completion_ids, logits.shape[-1]))
         return torch.cat(rows).to(logits.device)
 
@@ -194,10 +203,15 @@ def success_by_task(episodes: Iterable[Episode]) -> dict[str, float]:
 def tokens_played(episodes: Iterable[Episode]) -> int:
     """The tokens read and written, with each common prefix counted once, as a cache would read it.
 
-    A step without token ids counts in full.
+    Only steps that were shown the same images have one. A step without token ids counts in full.
     """
-    steps = [step for episode in episodes for step in episode.steps]
-    texts = sorted(step.prompt_ids + step.completion_ids for step in steps)
-    distinct = sum(len(text) - shared_length(last, text) for last, text in pairwise([(), *texts]))
-    bare = (step for step in steps if not step.prompt_ids)
-    return distinct + sum((s.prompt_tokens or 0) + (s.completion_tokens or 0) for s in bare)
+    texts: defaultdict[int, list[tuple[int, ...]]] = defaultdict(lambda: [()])
+    bare = 0
+    for episode in episodes:
+        for number, step in enumerate(episode.steps):
+            images = hash(tuple(episode.screenshots_shown(number)))
+            texts[images].append(step.prompt_ids + step.completion_ids)
+            if not step.prompt_ids:
+                bare += (step.prompt_tokens or 0) + (step.completion_tokens or 0)
+    pairs = (pair for alike in texts.values() for pair in pairwise(sorted(alike)))
+    return bare + sum(len(text) - shared_length(last, text) for last, text in pairs)

@@ -82,7 +82,7 @@ def _needing(prompt: PromptRecord, examples: list[Example]) -> PromptRecord:
     # Examples that were written by hand record no settings, but show these two.
     known = env.get("action_set", prompt.action_set)
     taught = {type(action) for example in examples if (action := example.action)}
-    if not taught.issubset(ACTION_SETS[known]):
+    if not prompt.screenshots and not taught.issubset(ACTION_SETS[known]):
         env["action_set"] = smallest_action_set(taught.union(ACTION_SETS[known]))
     if any(has_memory(example.observation["history"]) for example in examples):
         env["memory"] = True

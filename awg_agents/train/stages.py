@@ -4,6 +4,7 @@ import os
 import pkgutil
 from dataclasses import asdict
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +102,7 @@ def _run(config: TrainConfig, stage: StageName) -> Path:
     started = partial(_holds, folder, *(_WORK if stored else ["[!.]*"]))
     began = validate(PromptRecord, stored.get("prompt"), file) if stored and started() else None
     prompt = _prompt(config, start, began)
+    _check_screenshots(config, prompt)
     settings["prompt"] = prompt.model_dump(mode="json")
 
     def compared(record: Any) -> Any:
@@ -156,9 +158,16 @@ def _prompt(config: TrainConfig, start: str, began: PromptRecord | None) -> Prom
     same_form = known and (known.form, known.template) == (prompt.form, prompt.template)
     if known and (same_form or "form" not in given):
         prompt = known.model_copy(update={name: getattr(prompt, name) for name in given})
-    if began or start != config.model or prompt.form != "full" or "action_set" in given:
+    if began or start != config.model or "action_set" in given:
         return prompt
     # The first stage fixes the list of actions for all of them.
+    section = getattr(config, _configured(config)[0])
+    firsts = (each for file in config.data_of(section) for each in islice(read_examples(file), 1))
+    played = section.env_args if isinstance(section, Playing) else {}
+    if played.get("action_set") == "pixels" or any(example.screenshots for example in firsts):
+        return prompt.model_copy(update={"action_set": "pixels"})
+    if prompt.form != "full":
+        return prompt
     files = {file for stage in STAGES for file in config.data_of(getattr(config, stage))}
     needed = {type(action) for example in read_examples(*files) if (action := example.action)}
     needed.update(ACTION_SETS[prompt.action_set])
@@ -167,9 +176,28 @@ def _prompt(config: TrainConfig, start: str, began: PromptRecord | None) -> Prom
     return prompt.model_copy(update={"action_set": smallest_action_set(needed)})
 
 
+def _check_screenshots(config: TrainConfig, prompt: PromptRecord) -> None:
+    """Refuse at the first stage what a later one could not honour."""
+    if not prompt.screenshots:
+        if config.processor:
+            raise ConfigError("processor is for training on screenshots. Leave it out.")
+        return
+    playing = _playing(config)
+    exact = "takes any other action for a mistake, though many points are right"
+    obstacles = {
+        f"dpo {exact}": config.dpo,
+        f"dagger {exact}": config.dagger,
+        "hardware.fsdp shards the image encoder": config.hardware.fsdp,
+        "id_temperature chooses among ids": any(each.id_temperature for each in playing),
+        "processor does not reach a server": config.processor and any(s.server for s in playing),
+    }
+    for obstacle in filter(obstacles.get, obstacles):
+        raise ConfigError(f"{obstacle}. Leave it out to train on screenshots.")
+
+
 def _stage_settings(config: TrainConfig, stage: StageName, start: str) -> dict[str, Any]:
     """All that decides what a stage learns, but for its prompt."""
-    shared = config.model_dump(mode="json", include={"seed", "intents", "lora"})
+    shared = config.model_dump(mode="json", include={"seed", "intents", "lora", "processor"})
     section = getattr(config, stage)
     own = section.model_dump(mode="json", exclude=_SPEED_SETTINGS)
     if isinstance(section, Dagger):

@@ -39,7 +39,10 @@ class EnvironmentFactory:
                 "other's sites. Use a suite whose episodes share nothing, such as the sandbox."
             )
         if model.settings.screenshot:
-            raise ConfigError("TRL's tools are given text only. Leave out screenshot=True.")
+            raise ConfigError(
+                "TRL's tools are given text only. Leave out screenshot=True, the pixels actions "
+                "and any dialect, or train on screenshots with `awg train rl`."
+            )
         kinds = {kind.name: kind for kind in actions_in(model.settings.action_set)}
         for name in actions or ():
             if name not in kinds:
