@@ -102,7 +102,7 @@ def shared(
         # At best a branch costs one restore, and that, like a reset, about as much as a step.
         gain = (total["steps"] + total["tries"]) / (total["distinct"] + total["branches"])
         share = 1 - total["distinct"] / total["steps"]
-        typer.echo(f"{kind}: {share:.0%} of {total['steps']} steps shared, at most {gain:.2f}x.")
+        typer.echo(f"{kind}: {share:.0%} of {total['steps']} steps shared, a gain of {gain:.2f}x.")
 
 
 if __name__ == "__main__":
