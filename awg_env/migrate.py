@@ -104,7 +104,7 @@ def _run_2(old: Record) -> Record:
         versions = old.get("provenance", {}).get("versions", {})
         protocol["page_rules"] = _page_rules(protocol["env_id"]) if "chromium" in versions else 1
         later = {"page_format": "html", "scope": "viewport", "show_links": False, "memory": False}
-        later |= {"ignore_https_errors": False, "files": []}
+        later |= {"ignore_https_errors": False, "files": [], "dialect": None}
         protocol["settings"] = later | protocol["settings"]
         if isinstance(judge := protocol["suite"].get("judge"), dict):
             judge.pop("base_url", None)
@@ -155,7 +155,7 @@ def _prompt_2(old: Record) -> Record:
     later = {"action_set": "paper", "memory": False, "scope": "viewport", "template": None}
     select = "Choose an option of a <select> by its text. A multiple one adds it to those chosen."
     reworded = {"select": select} if old.get("form") == "full" else {}
-    return later | {"reworded": reworded, "constrain": False, "env": {}} | old
+    return later | {"dialect": None, "reworded": reworded, "constrain": False, "env": {}} | old
 
 
 def _stage_2(old: Record) -> Record:

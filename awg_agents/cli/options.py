@@ -192,8 +192,8 @@ PolicyName = Annotated[
     str,
     typer.Option(
         "--policy",
-        help="random, solver, hf:MODEL, openai:MODEL, sb3:PATH, package.module:name, file.py:name "
-        "or an entry point's name.",
+        help="random, solver, hf:MODEL, openai:MODEL, anthropic:MODEL, sb3:PATH, "
+        "package.module:name, file.py:name or an entry point's name.",
     ),
 ]
 _OUT = "The run's folder; one with an unfinished run resumes it. Default: under runs/."

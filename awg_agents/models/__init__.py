@@ -15,6 +15,7 @@ from awg_agents.models.base import (
     Sampling,
 )
 from awg_agents.prompt import PromptRecord
+from awg_env.actions.dialects import get_dialect
 from awg_env.errors import AwgError, ConfigError, at_least, require
 
 __all__ = [
@@ -36,8 +37,12 @@ def load_model(
     context_tokens: int | None = None,
     extra_body: Mapping[str, Any] | None = None,
     images: bool = False,
+    dialect: str | None = None,
+    acknowledge_safety_checks: bool = False,
 ) -> LanguageModel:
     """Load `hf:MODEL` (a hub id or a folder; ChatGLM3-6B if left out) or `openai:MODEL`.
+
+    With their maker's dialect, `openai:MODEL` and `anthropic:MODEL` use its computer tool.
 
     Args:
         spec: The model's kind and name.
@@ -47,12 +52,17 @@ def load_model(
         context_tokens: A shorter context than the model's, or that of a server which states none.
         extra_body: More fields for each request to a server.
         images: The model will be sent images, so a local one that reads none is refused.
+        dialect: The environment's.
+        acknowledge_safety_checks: Go on where OpenAI's computer tool asks for a person's approval.
     """
     at_least(
         1, concurrency=concurrency, context_tokens=1 if context_tokens is None else context_tokens
     )
     kind, _, model = (part.strip() for part in spec.partition(":"))
-    if kind.lower() == "hf":
+    kind, api = kind.lower(), dialect and get_dialect(dialect).api
+    if acknowledge_safety_checks and api != "openai":
+        raise ConfigError("Only --dialect openai has safety checks to acknowledge. Leave it out.")
+    if kind == "hf":
         if base_url or extra_body:
             flag = "--base-url" if base_url else "--extra-body"
             raise ConfigError(f"hf: runs a model here, and {flag} is for openai:{model}.")
@@ -66,19 +76,22 @@ def load_model(
             images=images,
             context_tokens=context_tokens,
         )
-    if kind.lower() == "openai":
-        if device:
-            raise ConfigError(f"A server runs {spec}, so --device does nothing. Leave it out.")
-        from awg_agents.models.served import ServedModel
+    if kind not in ("openai", "anthropic"):
+        raise ConfigError(f"{spec!r} names no model. Write hf:MODEL or openai:MODEL.")
+    if device:
+        raise ConfigError(f"A server runs {spec}, so --device does nothing. Leave it out.")
+    served: dict[str, Any] = {"base_url": base_url, "concurrency": concurrency}
+    served |= {"context_tokens": context_tokens, "extra_body": extra_body}
+    if kind == api:
+        from awg_agents.models.hosted import AnthropicModel, OpenAIModel
 
-        return ServedModel(
-            model,
-            base_url=base_url,
-            concurrency=concurrency,
-            context_tokens=context_tokens,
-            extra_body=extra_body,
-        )
-    raise ConfigError(f"{spec!r} names no model. Write hf:MODEL or openai:MODEL.")
+        hosted = OpenAIModel if api == "openai" else AnthropicModel
+        return hosted(model, acknowledge_safety_checks=acknowledge_safety_checks, **served)
+    if kind == "anthropic":
+        raise ConfigError(f"{spec} plays with its computer tool. Add --dialect anthropic.")
+    from awg_agents.models.served import ServedModel
+
+    return ServedModel(model, **served)
 
 
 def trained_on(spec: str, base_url: str | None = None) -> PromptRecord | None:

@@ -19,19 +19,20 @@ from awg_agents.prompt import RECORD_FILE, Message, PromptRecord
 from awg_agents.support.concurrency import run
 from awg_env.actions.reasoning import closes_a_thought, has_reasoning
 from awg_env.chat import TEMPLATE_ARGUMENTS, Reply, Tools, with_image
-from awg_env.chat.client import PLAIN_SAMPLING, ChatClient, estimate_tokens
+from awg_env.chat.client import PLAIN_SAMPLING, ChatClient, Endpoint, estimate_tokens
 from awg_env.chat.replies import ChatError, PromptTooLong, Rejected, with_reasoning_apart
 from awg_env.errors import ConfigError
 
 T = TypeVar("T")
 
 DEFAULT_CONTEXT = 32_768
-_TRIAL: list[Message] = [{"role": "user", "content": "Reply with the word OK."}]
+TRIAL: list[Message] = [{"role": "user", "content": "Reply with the word OK."}]
 _TRIAL_TOKENS = 16
 _LONG_TRIAL = {"max_tokens": 1024}
 _SET_ELSEWHERE = {
     "max_tokens": "Use --max-new-tokens.",
     "max_completion_tokens": "Use --max-new-tokens.",
+    "max_output_tokens": "Use --max-new-tokens.",
     "temperature": "Use --temperature.",
     "seed": "Each episode has its own.",
     "n": "A policy takes one reply.",
@@ -59,13 +60,11 @@ class ServedModel:
                 f"openai:{model} needs --base-url for your own server, such as "
                 "http://localhost:8000/v1, or OPENAI_API_KEY for OpenAI's."
             )
-        for name in extra_body or ():
-            if name in _SET_ELSEWHERE:
-                raise ConfigError(f"--extra-body may not set {name!r}. {_SET_ELSEWHERE[name]}")
+        check_extra_body(extra_body or {})
         self.name = f"openai:{model}"
         self._client = ChatClient(model, base_url, extra_body=extra_body, concurrency=concurrency)
         self._wanted_context = context_tokens
-        self._wait_for(self._client.look_up())
+        wait_for(self._client.look_up(), self._client)
         self._check_context()
         # Some chat templates open a block of reasoning, which the reply then only closes.
         self._opens_thought = False
@@ -107,17 +106,17 @@ class ServedModel:
         may be back by the first episode.
         """
         fields = self._fields(replace(sampling, max_new_tokens=_TRIAL_TOKENS))
-        messages = with_image(_TRIAL, Image.new("RGB", (64, 64), "white")) if image else _TRIAL
+        messages = with_image(TRIAL, Image.new("RGB", (64, 64), "white")) if image else TRIAL
         try:
-            choice = self._wait_for(self._client.complete(messages, fields, quick=True))[0]
+            choice = wait_for(self._client.complete(messages, fields, quick=True), self._client)[0]
             if sampling.logprobs and choice.text and not choice.logprobs:
                 raise ConfigError(f"The server of {self.name} ignores --logprobs. Leave it out.")
             if sampling.tools or image:
                 self._refuse_if_dropped(choice.prompt_tokens, fields, "image" if image else "tools")
             if choice.cut_off and not (choice.reasoned or has_reasoning(choice.text)):
                 # Only the end of a longer reply shows whether this was the start of a thought.
-                longer = self._client.complete(_TRIAL, fields | _LONG_TRIAL, quick=True)
-                self._without_thought(self._wait_for(longer)[0])
+                longer = self._client.complete(TRIAL, fields | _LONG_TRIAL, quick=True)
+                self._without_thought(wait_for(longer, self._client)[0])
         except Rejected as error:
             hints = {
                 "Check --extra-body.": self._client.extra_body,
@@ -136,9 +135,9 @@ class ServedModel:
 
     def _refuse_if_dropped(self, tokens: int | None, fields: dict[str, Any], what: str) -> None:
         """A trial with tools or an image must be longer than one with a few more words instead."""
-        longer = [{"role": "user", "content": f"{_TRIAL[0]['content']} Nothing else."}]
+        longer = [{"role": "user", "content": f"{TRIAL[0]['content']} Nothing else."}]
         asked = self._client.complete(longer, fields | {"tools": None}, quick=True)
-        if tokens and tokens < (self._wait_for(asked)[0].prompt_tokens or 0):
+        if tokens and tokens < (wait_for(asked, self._client)[0].prompt_tokens or 0):
             flag = "leave out --tools" if what == "tools" else "add --no-send-screenshots"
             raise ConfigError(
                 f"By its token counts, the server does not show {self.name} the {what}. "
@@ -152,15 +151,6 @@ class ServedModel:
                 f"--context-tokens is {wanted}, but the server runs {self.name} with {stated}. "
                 "Lower it, or start the server with a longer context."
             )
-
-    def _wait_for(self, request: Awaitable[T]) -> T:
-        async def once() -> T:
-            try:
-                return await request
-            finally:
-                await self._client.aclose()
-
-        return run(once())
 
     async def _request(self, messages: Sequence[Message], sampling: Sampling) -> list[Reply]:
         try:
@@ -194,6 +184,26 @@ class ServedModel:
             "logprobs": sampling.logprobs or None,
             "return_token_ids": sampling.logprobs or None,
         }
+
+
+def check_extra_body(extra_body: Mapping[str, Any], reserved: Sequence[str] = ()) -> None:
+    """Refuse the fields that a flag sets, and those that are `reserved`."""
+    for name in extra_body:
+        if name in _SET_ELSEWHERE or name in reserved:
+            advice = _SET_ELSEWHERE.get(name, "Remove it.")
+            raise ConfigError(f"--extra-body may not set {name!r}. {advice}")
+
+
+def wait_for(request: Awaitable[T], server: Endpoint) -> T:
+    """The result of one request, for a caller that has no event loop."""
+
+    async def once() -> T:
+        try:
+            return await request
+        finally:
+            await server.aclose()
+
+    return run(once())
 
 
 def _vary(seed: int | None, index: int) -> int | None:

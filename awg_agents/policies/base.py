@@ -94,11 +94,12 @@ class PolicyOptions:
     """Settings for a policy given by name. One that the policy cannot honour is an error."""
 
     base_url: Annotated[str | None, "--base-url URL"] = None
-    """The server of an openai: policy."""
+    """The server of an openai: or anthropic: policy."""
     temperature: Annotated[float, "--temperature"] = 0.0
     """0 takes the likeliest token."""
     max_new_tokens: Annotated[int | None, "--max-new-tokens"] = None
-    """The longest reply, reasoning included. Default: 256, or 8192 once reasoning needs it."""
+    """The longest reply, reasoning included. Default: 256 (1024 in a dialect), or 8192 once
+    reasoning needs it."""
     prompt: Annotated[str | Path | PromptRecord | None, "--prompt full|compact|PATH"] = None
     """PATH is a Jinja template or a checkpoint. Default: as the model was trained, else full."""
     constrain: Annotated[bool | None, "--constrain/--no-constrain"] = None
@@ -125,14 +126,19 @@ class PolicyOptions:
         default=None, repr=False
     )
     """A keyword argument for your own class or function: JSON or plain text. Repeatable."""
+    acknowledge_safety_checks: Annotated[bool, "--acknowledge-safety-checks"] = False
+    """Go on where OpenAI's computer tool asks for a person's approval. Only for harmless sites."""
+    dialect: str | None = None
     memory: bool = False
     scope: Literal["viewport", "page"] = "viewport"
     draw_ids: bool = False
-    """These three are the environment's settings, for the prompt. A rollout sets them."""
+    """These four are the environment's settings, for the prompt. A rollout sets them."""
     suite: Callable[[], Any] | None = field(default=None, repr=False, compare=False)
     """Builds the suite that is played, for its solutions. A rollout sets it."""
 
     def __post_init__(self) -> None:
+        if self.dialect and self.action_set == "paper":
+            vars(self)["action_set"] = "pixels"
         at_least(0, temperature=self.temperature)
         counts = ("max_new_tokens", "concurrency", "context_tokens")
         at_least(1, **{name: n for name in counts if (n := getattr(self, name)) is not None})

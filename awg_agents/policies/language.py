@@ -1,4 +1,4 @@
-"""A language model as a policy: the `hf:` and `openai:` kinds."""
+"""A language model as a policy: the `hf:`, `openai:` and `anthropic:` kinds."""
 
 from __future__ import annotations
 
@@ -18,10 +18,13 @@ from awg_agents.prompt import Message, PromptRecord
 from awg_agents.prompt.template import compiled
 from awg_env.actions import tool_schemas
 from awg_env.actions.definitions import actions_in
+from awg_env.actions.dialects import get_dialect
+from awg_env.actions.dialects.calls import Size
 from awg_env.actions.parsing import read_action
 from awg_env.actions.reasoning import has_reasoning
 from awg_env.chat import without_pixels
 from awg_env.errors import ConfigError
+from awg_env.observation.history import history_lines
 
 if TYPE_CHECKING:
     from awg_agents.models.grammar import ActionGrammar
@@ -29,13 +32,15 @@ if TYPE_CHECKING:
 __all__ = ["LanguagePolicy"]
 
 REPLY_TOKENS = 256
+DIALECT_TOKENS = 1024
 REASONING_TOKENS = 8192
 _SHRINK = 0.7
+_TRIAL_SCREEN = (1280, 720)
 _PICTURE = "The picture shows the screen as it is now."
 _PICTURE_WITH_IDS = f"{_PICTURE} Each element that has an id is framed there, and labelled with it."
 # These do not shape the replies, or a run records them elsewhere.
 _UNRECORDED = {"base_url", "device", "concurrency", "send_screenshots", "arguments", "suite"}
-_UNRECORDED |= set(FROM_ENV)
+_UNRECORDED |= {*FROM_ENV, "acknowledge_safety_checks"}
 
 
 @dataclass
@@ -64,6 +69,10 @@ class LanguagePolicy(BasePolicy):
     trained_on: PromptRecord | None = None
     id_temperature: float | None = field(default=None, kw_only=True)
     _seen: _Seen = field(default_factory=_Seen, repr=False, compare=False, kw_only=True)
+    _screens: dict[int, Image.Image] | None = field(
+        default=None, repr=False, compare=False, kw_only=True
+    )
+    """An episode's latest screenshots, by the length of the history. Only its own copy has any."""
 
     def __post_init__(self) -> None:
         options = self.options.self_contained()
@@ -73,7 +82,7 @@ class LanguagePolicy(BasePolicy):
         able = getattr(self.model, "reads_images", True) and (by_pixels or not self.trained_on)
         vars(self).update(
             options=options,
-            remote=self.model.name.startswith("openai:"),
+            remote=self.model.name.startswith(("openai:", "anthropic:")),
             sees_screenshots=able if send is None else send,
             fine_tuned_with=named or self.trained_on or self.model.trained_on,
         )
@@ -83,9 +92,16 @@ class LanguagePolicy(BasePolicy):
                 f"The pixels actions aim at a screenshot, which {self.model.name} would not see. "
                 "Name a vision model, without --no-send-screenshots."
             )
-        if (trained := self.prompt.action_set) != options.action_set and (
-            by_pixels or trained == "pixels"
-        ):
+        if (spoken := self.prompt.dialect) != options.dialect:
+            raise ConfigError(
+                f"{self.model.name} was trained with the dialect {spoken}, and the environment "
+                f"has {options.dialect}. " + (f"Give --dialect {spoken}." if spoken else "Drop it.")
+            )
+        if spoken and self._constrained:
+            raise ConfigError("--constrain knows no dialect's format. Give --no-constrain.")
+        if spoken and options.tools and (get_dialect(spoken).api or not self._tools()):
+            raise ConfigError(f"The dialect {spoken} has no use for --tools. Leave it out.")
+        if ((trained := self.prompt.action_set) == "pixels") != by_pixels:
             raise ConfigError(
                 f"{self.model.name} has the prompt of the {trained} actions, and the environment "
                 f"offers the {options.action_set} ones. Give --action-set {trained}."
@@ -130,9 +146,9 @@ class LanguagePolicy(BasePolicy):
 
         `screenshots` are those of a stored observation, oldest first.
         """
-        notes, tools, pixels = self._rules, self._tools, observation.get("screenshot")
-        if self.sees_screenshots and pixels is not None and not screenshots:
-            screenshots = [Image.fromarray(pixels)]
+        screenshots = screenshots or self._recent(observation)
+        screen = screenshots[-1].size if screenshots else None
+        notes, tools = self._rules, self._tools(screen)
         if screenshots and self._is_untuned and not self.prompt.screenshots:
             picture = _PICTURE_WITH_IDS if self.options.draw_ids else _PICTURE
             notes = f"{picture}\n\n{notes}".strip()
@@ -141,7 +157,7 @@ class LanguagePolicy(BasePolicy):
             return self.model.count_tokens(chat, tools) if tools else self.model.count_tokens(chat)
 
         record = self._prompt(self._token_limit(self._seen.long_reasoning))
-        limit, refusal, grammar = record.max_tokens, None, self.grammar(observation)
+        limit, refusal, grammar = record.max_tokens, None, self.grammar(observation, screen)
         build = partial(record.build, rules=notes, tools=bool(tools), screenshots=screenshots)
         while True:
             try:
@@ -151,23 +167,28 @@ class LanguagePolicy(BasePolicy):
                     raise
                 raise PolicyUnavailable(f"Even the shortest prompt failed. {refusal}") from None
             try:
-                return await self._complete(messages, self._sampling(messages, n, grammar))
+                sampling = replace(self._sampling(messages, n, grammar), tools=tools)
+                return await self._complete(messages, sampling)
             except ContextOverflow as error:
                 # A served model's tokens are only estimated, and its context may be unknown.
                 limit, refusal = int(count(messages) * _SHRINK), error
 
-    def grammar(self, observation: Mapping[str, Any]) -> ActionGrammar | None:
+    def grammar(
+        self, observation: Mapping[str, Any], screen: Size | None = None
+    ) -> ActionGrammar | None:
         """What the replies to this observation are held to. None without `constrain`."""
         if not self._constrained:
             return None
         from awg_agents.models.grammar import ActionGrammar
 
         history = observation.get("history", "")
-        return ActionGrammar(observation["html"], self.options.action_set, history)
+        return ActionGrammar(observation["html"], self.options.action_set, history, screen)
 
     def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> LanguagePolicy:
-        """The same model, with random draws that depend on the episode alone."""
-        return replace(self, seed=_hash(self.seed, task_id, seed, attempt))
+        """The same model, with random draws and a memory of screens for this episode alone."""
+        model = getattr(self.model, "for_episode", lambda: self.model)()
+        own_seed = _hash(self.seed, task_id, seed, attempt)
+        return replace(self, model=model, seed=own_seed, _screens={})
 
     def describe(self) -> dict[str, Any]:
         prompt = self.prompt.model_dump(exclude={"action_set", "reworded"})
@@ -212,11 +233,33 @@ class LanguagePolicy(BasePolicy):
         return self.options.rules or "" if shown else ""
 
     @property
-    def _tools(self) -> list[dict[str, Any]]:
-        return tool_schemas(self.options.action_set) if self.options.tools else []
+    def _is_hosted(self) -> bool:
+        """Its maker's API defines its tool, and lets it reason."""
+        return hasattr(self.model, "for_episode")
+
+    def _tools(self, screen: Size | None = None) -> list[dict[str, Any]]:
+        if not (self.options.tools or self._is_hosted):
+            return []
+        if self.options.dialect:
+            return get_dialect(self.options.dialect).tools(screen or _TRIAL_SCREEN)
+        return tool_schemas(self.options.action_set)
+
+    def _recent(self, observation: Mapping[str, Any]) -> list[Image.Image]:
+        if not self.sees_screenshots or (pixels := observation.get("screenshot")) is None:
+            return []
+        screens = {} if self._screens is None else self._screens
+        now = len(history_lines(observation.get("history", "")))
+        earlier = [(length, image) for length, image in screens.items() if length < now]
+        screens.clear()
+        screens.update(
+            [*earlier, (now, Image.fromarray(pixels))][-(self.prompt.screenshots or 1) :]
+        )
+        return list(screens.values())
 
     def _token_limit(self, reasoning: bool = False) -> int:
-        room = min(REASONING_TOKENS, self.model.context_tokens // 2) if reasoning else 0
+        room = min(DIALECT_TOKENS, self.model.context_tokens // 4) if self.options.dialect else 0
+        if reasoning or self._is_hosted:
+            room = min(REASONING_TOKENS, self.model.context_tokens // 2)
         return self.options.max_new_tokens or max(REPLY_TOKENS, room)
 
     def _prompt(self, reply_tokens: int) -> PromptRecord:
@@ -262,21 +305,21 @@ class LanguagePolicy(BasePolicy):
             _hash(self.seed, [*map(without_pixels, messages)]),
             grammar,
             self.options.logprobs,
-            self._tools,
+            self._tools(),
             self.id_temperature,
         )
 
     async def _complete(self, messages: list[Message], sampling: Sampling) -> list[Reply]:
-        kept = tuple(map(without_pixels, messages))
+        kept, offered = tuple(map(without_pixels, messages)), tuple(map(dict, sampling.tools))
         try:
             replies = await self.model.complete(messages, sampling)
         except ModelUnavailable as error:
             raise PolicyUnavailable(str(error)) from error
-        return [replace(reply, messages=kept, tools=tuple(self._tools)) for reply in replies]
+        return [replace(reply, messages=kept, tools=offered) for reply in replies]
 
 
 def language_policy(spec: str, options: PolicyOptions) -> LanguagePolicy:
-    """The policy named `hf:MODEL` or `openai:MODEL`."""
+    """The policy named `hf:MODEL`, `openai:MODEL` or `anthropic:MODEL`."""
     options = options.self_contained()  # A faulty template is found before the model loads.
     model = load_model(
         spec,
@@ -286,6 +329,8 @@ def language_policy(spec: str, options: PolicyOptions) -> LanguagePolicy:
         context_tokens=options.context_tokens,
         extra_body=options.extra_body,
         images=bool(options.send_screenshots) or options.action_set == "pixels",
+        dialect=options.dialect,
+        acknowledge_safety_checks=options.acknowledge_safety_checks,
     )
     policy = LanguagePolicy(model, options)
     if policy.prompt.form == "full" and policy.prompt.action_set != options.action_set:

@@ -37,6 +37,7 @@ _KINDS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "solver": ("solver", "solvers:solver_policy", ()),
     "hf": ("hf:MODEL", "language:language_policy", _EVERY_OPTION),
     "openai": ("openai:MODEL", "language:language_policy", _EVERY_OPTION),
+    "anthropic": ("anthropic:MODEL", "language:language_policy", _EVERY_OPTION),
     "sb3": ("sb3:PATH", "sb3:sb3_policy", ("device",)),
 }
 
@@ -44,8 +45,9 @@ _KINDS: dict[str, tuple[str, str, tuple[str, ...]]] = {
 def load_policy(spec: str, options: PolicyOptions | None = None) -> Policy:
     """Build the policy that `spec` names.
 
-    `spec` is `random`, `solver`, `hf:MODEL`, `openai:MODEL`, `sb3:PATH`, `package.module:name`,
-    `path/to/file.py:name`, or the name of an entry point in the group `awg_gym.policies`.
+    `spec` is `random`, `solver`, `hf:MODEL`, `openai:MODEL`, `anthropic:MODEL`, `sb3:PATH`,
+    `package.module:name`, `path/to/file.py:name`, or the name of an entry point in the group
+    `awg_gym.policies`.
     """
     return resolve_policy(spec, options or PolicyOptions())
 

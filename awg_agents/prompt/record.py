@@ -11,7 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 
 from awg_agents.prompt.building import Message, PromptForm, Scope, build_prompt
 from awg_agents.prompt.template import compiled, read_template
+from awg_agents.prompt.turns import resized
 from awg_env.actions.definitions import Action, actions_in
+from awg_env.actions.dialects import get_dialect
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, read_json, validate, write_atomic
 from awg_env.migrate import upgrade
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from awg_env.settings import Settings
 
 RECORD_FILE = "awg-prompt.json"
-_TOLD = ("action_set", "memory", "scope")
+_TOLD = ("action_set", "dialect", "memory", "scope")
 _OBSERVING = (*_TOLD, "page_format", "show_links", "max_html_chars", "ocr", "ocr_languages")
 _DRAWING = (*_OBSERVING, "viewport")
 
@@ -38,6 +40,8 @@ class PromptRecord(BaseModel):
     """The longest prompt. None means whatever the model's context leaves beside the reply."""
     action_set: str = "paper"
     """The actions that the full form lists. With `pixels`, every form shows the screen."""
+    dialect: str | None = None
+    """A model's own computer-use format. It implies `pixels`, and by default the full form."""
     memory: bool = False
     """The full form says that comments are kept."""
     scope: Scope = "viewport"
@@ -56,6 +60,10 @@ class PromptRecord(BaseModel):
     def _from_stored(cls, data: Any) -> Any:
         if isinstance(data, dict) and "version" in data:
             data = upgrade("prompt", data, "The prompt record")
+        if isinstance(data, dict) and data.get("dialect"):
+            data = {"action_set": "pixels", "form": "full"} | data
+            if data["action_set"] != "pixels":
+                raise ValueError("a dialect has the pixels actions, so leave out action_set")
         if not (isinstance(data, dict) and isinstance(data.get("template"), str)):
             return data
         if data.get("form", "full") != "full":
@@ -84,6 +92,13 @@ class PromptRecord(BaseModel):
         actions_in(name := name.strip().lower())
         return name
 
+    @field_validator("dialect")
+    @classmethod
+    def _known_dialect(cls, name: str | None) -> str | None:
+        if name is not None:
+            get_dialect(name := name.strip().lower())
+        return name
+
     @field_validator("env")
     @classmethod
     def _only_what_is_observed(cls, env: dict[str, Any]) -> dict[str, Any]:
@@ -100,16 +115,20 @@ class PromptRecord(BaseModel):
     @property
     def screenshots(self) -> int:
         """How many of the latest screenshots its prompt needs at most. 0 for a prompt of text."""
+        if self.dialect:
+            return get_dialect(self.dialect).screenshots
         return int(self.action_set == "pixels")
 
     def shown(self, screenshot: Image) -> Image:
         """A screenshot as the prompt holds it."""
-        return screenshot
+        return resized(screenshot, get_dialect(self.dialect)) if self.dialect else screenshot
 
     def completion(
         self, actions: Sequence[Action], screen: tuple[int, int], thought: str = ""
     ) -> str:
         """The reply that a model should write for these actions, on a screen of that size."""
+        if self.dialect:
+            return get_dialect(self.dialect).write(actions, screen, thought)
         comment = [f"# {' '.join(thought.split())}"] if thought.strip() else []
         return "\n".join([*comment, *map(str, actions)])
 
@@ -134,7 +153,10 @@ class PromptRecord(BaseModel):
         """These settings, with a prompt that describes that environment or those options."""
         if self.form == "compact" and settings.action_set != "pixels":
             return self
-        return self.model_copy(update={name: getattr(settings, name) for name in _TOLD})
+        told = {name: getattr(settings, name) for name in _TOLD}
+        if told["dialect"] and "form" not in self.model_fields_set:
+            told["form"] = "full"
+        return self.model_copy(update=told)
 
     def as_played(self, constrain: bool, settings: Settings | None = None) -> PromptRecord:
         """These settings, for a checkpoint that was trained in such an environment."""

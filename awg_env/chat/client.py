@@ -42,8 +42,8 @@ _LOOKUP_SECONDS = 20.0
 _OLLAMA_DEFAULT_CONTEXT = 4096
 
 
-class ChatClient:
-    """Asks one model, and remembers which fields its server refuses.
+class Endpoint:
+    """A model's server, its key, and the connections of its maker's SDK.
 
     Args:
         model: The model's name on the server.
@@ -54,6 +54,8 @@ class ChatClient:
         retries: Further tries after 408, 429, 5xx or a lost connection. They honour Retry-After.
         concurrency: The most requests in flight.
     """
+
+    _maker, _home = "OpenAI", "https://api.openai.com/v1"
 
     def __init__(
         self,
@@ -73,24 +75,60 @@ class ChatClient:
         if not (key.isascii() and key.isprintable()):
             raise ConfigError(f"{key_variable} holds characters that no API key has. Set it again.")
         self.model = model
-        self.address = _public_address(base_url) if base_url else "OpenAI"
+        self.address = _public_address(base_url) if base_url else self._maker
         """The server, for messages: without a password or a query."""
-        self.context_tokens: int | None = None
-        """The context length, once the server has revealed it."""
-        self.source = model
-        """The folder or hub id from which the server loaded the model, if it says."""
         url = urlsplit(base_url or "")
         self._key, self._key_variable = key, key_variable
         self._secrets = [text for text in (key, url.password) if text]
         self._use_proxy = not _LOOPBACK.fullmatch(url.hostname or "")
         self._settings: dict[str, Any] = {
             "api_key": key or "none",
-            "base_url": base_url or "https://api.openai.com/v1",
+            "base_url": base_url or self._home,
             "timeout": timeout,
             "max_retries": retries,
         }
         self._concurrency = concurrency
         self._connections: dict[Any, tuple[openai.AsyncOpenAI, asyncio.Semaphore]] = {}
+
+    @property
+    def _sdk(self) -> Any:
+        return openai
+
+    async def aclose(self) -> None:
+        """Close the connections that were opened on the running loop."""
+        if connection := self._connections.pop(asyncio.get_running_loop(), None):
+            await connection[0].close()
+
+    def _connection(self) -> tuple[openai.AsyncOpenAI, asyncio.Semaphore]:
+        """A client's sockets belong to one event loop, so each loop has its own."""
+        loop = asyncio.get_running_loop()
+        if loop not in self._connections:
+            for closed in [other for other in list(self._connections) if other.is_closed()]:
+                self._connections.pop(closed, None)
+            http = self._sdk.DefaultAsyncHttpxClient(trust_env=self._use_proxy)
+            client = self._sdk.AsyncClient(**self._settings, http_client=http)
+            self._connections[loop] = client, asyncio.Semaphore(self._concurrency)
+        return self._connections[loop]
+
+    def _explain(self, error: Exception) -> str:
+        text = str(error)
+        if isinstance(error, self._sdk.APIStatusError):
+            text = f"{error.status_code}: {_said(error)}"
+        # Servers echo a wrong key, and this message goes into the run's episodes.
+        for secret in self._secrets:
+            text = text.replace(secret, "***")
+        return f"{self.address} failed on {self.model}: {' '.join(text.split())[:400]}"
+
+
+class ChatClient(Endpoint):
+    """Asks one model, and remembers which fields its server refuses."""
+
+    def __init__(self, model: str, base_url: str | None = None, **options: Any) -> None:
+        super().__init__(model, base_url, **options)
+        self.context_tokens: int | None = None
+        """The context length, once the server has revealed it."""
+        self.source = model
+        """The folder or hub id from which the server loaded the model, if it says."""
         self._refused: set[str] = set()
         self._listed: list[str] = []
 
@@ -159,21 +197,6 @@ class ChatClient:
             given["max_completion_tokens"] = given["max_tokens"]
         return {name: given[name] for name in given if name not in refused} | self.extra_body
 
-    async def aclose(self) -> None:
-        """Close the connections that were opened on the running loop."""
-        if connection := self._connections.pop(asyncio.get_running_loop(), None):
-            await connection[0].close()
-
-    def _connection(self) -> tuple[openai.AsyncOpenAI, asyncio.Semaphore]:
-        """A client's sockets belong to one event loop, so each loop has its own."""
-        loop = asyncio.get_running_loop()
-        if loop not in self._connections:
-            self._connections = {k: v for k, v in self._connections.items() if not k.is_closed()}
-            http = openai.DefaultAsyncHttpxClient(trust_env=self._use_proxy)
-            client = openai.AsyncOpenAI(**self._settings, http_client=http)
-            self._connections[loop] = client, asyncio.Semaphore(self._concurrency)
-        return self._connections[loop]
-
     def _options(self, quick: bool) -> Any:
         haste = {"max_retries": 1, "timeout": _LOOKUP_SECONDS} if quick else {}
         return {**haste, "headers": {} if self._key else {"Authorization": openai.Omit()}}
@@ -221,15 +244,6 @@ class ChatClient:
         rejected = status in (400, 401, 403, 422) or _UNABLE.search(_said(error))
         return Rejected(text) if rejected else ChatError(text)
 
-    def _explain(self, error: Exception) -> str:
-        text = str(error)
-        if isinstance(error, openai.APIStatusError):
-            text = f"{error.status_code}: {_said(error)}"
-        # Servers echo a wrong key, and this message goes into the run's episodes.
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        return f"{self.address} failed on {self.model}: {' '.join(text.split())[:400]}"
-
 
 def estimate_tokens(messages: Sequence[Mapping[str, Any]]) -> int:
     """A chat's length at 2.5 bytes a token, which suits markup and overestimates prose."""
@@ -248,9 +262,13 @@ def _for_server(message: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _linked(image: Any) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{as_png(image)}"}}
+
+
+def as_png(image: Any) -> str:
+    """A PIL image in base64."""
     image.save(file := io.BytesIO(), "PNG")
-    url = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return {"type": "image_url", "image_url": {"url": url}}
+    return base64.b64encode(file.getvalue()).decode()
 
 
 def _is_overflow(error: openai.APIStatusError) -> bool:

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from awg_agents.prompt import PromptRecord, build_prompt
-from awg_env.actions import ACTION_SETS
+from awg_env.actions import ACTION_SETS, ClickAt, TypeText
 from awg_env.chat import images_in, parts_of
 from awg_env.errors import ConfigError
 from awg_env.settings import Settings
@@ -62,3 +62,39 @@ def test_a_checkpoint_keeps_the_screen_that_it_was_trained_on():
     stored = PromptRecord.model_validate_json(record.model_dump_json())
     assert stored.screenshots == 1
     assert stored.env_arguments() == {"action_set": "pixels", "viewport": [160, 210]}
+
+
+HISTORY = """click_at(16, 21) #Memory: Open it.
+click_at(80, 105) #Memory: Search.
+type_text('kettle') #Note: A download began. #Same step
+(no action) #Error: No action found."""
+
+
+def test_a_dialect_has_a_turn_for_each_recent_screen_in_its_own_coordinates():
+    record = PromptRecord(dialect="qwen3-vl")
+    chat = record.build(SEEN | {"history": HISTORY}, len, None, screenshots=[OLD, OLD, NOW])
+    system, opening, batch, result, lost, now = (text_of([message]) for message in chat)
+    assert [message["role"] for message in chat[1:]] == ["user", "assistant"] * 2 + ["user"]
+    assert [image.size for image in images_in(chat)] == [record.shown(NOW).size] * 3
+    assert '"name": "computer_use"' in system and "Checkout" not in text_of(chat)
+    assert "[100, 100]" in opening and "Open it." in opening and "Search." not in opening
+    assert batch == record.completion([ClickAt(80, 105), TypeText("kettle")], NOW.size, "Search.")
+    assert "A download began." in result and lost == "(no action)"
+    assert all(words in now for words in ("No action found.", SEEN["url"], SEEN["tabs"]))
+
+
+def test_old_screenshots_are_the_first_to_go():
+    def count(chat):
+        return 1000 * len(images_in(chat))
+
+    record = PromptRecord(dialect="ui-tars")
+    chat = record.build(SEEN | {"history": HISTORY}, count, 2500, screenshots=[OLD, OLD, OLD, NOW])
+    assert images_in(chat) == [record.shown(OLD), record.shown(NOW)]
+    assert "Search." in text_of(chat[1:2])
+
+
+def test_a_models_original_prompt_can_take_the_place_of_ours():
+    record = PromptRecord(dialect="ui-tars", template="You are a GUI agent. {{ task }}")
+    chat = record.build(SEEN, len, None, screenshots=[OLD, NOW])
+    assert [message["role"] for message in chat] == ["user", "assistant", "user"]
+    assert parts_of(chat[0])[0]["text"] == "You are a GUI agent. Buy a kettle."
