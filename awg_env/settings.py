@@ -18,6 +18,9 @@ from pydantic import (
     model_validator,
 )
 
+from awg_env.actions import Action, parse_action
+from awg_env.actions.dialects import get_dialect, pointer_after
+from awg_env.observation.history import parse_history
 from awg_env.page.ocr import DEFAULT_LANGUAGES
 from awg_env.page.pruning import MIN_HTML_CHARS
 
@@ -48,6 +51,9 @@ class Settings(BaseModel):
     """The budget for the page."""
     action_set: Annotated[ActionSet, "--action-set"] = "paper"
     """The actions that the agent has. `pixels` turns screenshots on."""
+    dialect: Annotated[str | None, "--dialect NAME"] = None
+    """The model's own computer-use format, in which replies are read: qwen3-vl, qwen3.5, ui-tars,
+    anthropic or openai. It implies the `pixels` actions."""
     files: Annotated[tuple[FilePath, ...], BeforeValidator(_one_or_many)] = Field((), exclude=True)
     """What `upload` and `choose_file` may choose."""
     page_format: Annotated[Literal["html", "tree"], "--page-format"] = "html"
@@ -94,6 +100,11 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _pixels_need_a_screenshot(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(name := given.get("dialect"), str):
+            get_dialect(name := name.strip().lower())
+            given = {"action_set": "pixels"} | given | {"dialect": name}
+            if given["action_set"] != "pixels":
+                raise ValueError("a dialect has the pixels actions, so leave out action_set.")
         by_pixels = isinstance(given, dict) and given.get("action_set") == "pixels"
         return given | {"screenshot": True} if by_pixels else given
 
@@ -112,6 +123,18 @@ class Settings(BaseModel):
     def longest_wait(self) -> float:
         """Settling starts again for each new page, and must end well inside a step."""
         return min(self.settle_timeout, self.step_timeout / 4)
+
+    def read_reply(self, reply: str, history: str = "") -> list[Action]:
+        """The actions that a step plays, or an `ActionError`. Only a dialect has batches.
+
+        Args:
+            reply: The agent's.
+            history: The observation's, which tells where the pointer rests.
+        """
+        if self.dialect is None:
+            return [parse_action(reply, self.action_set)]
+        pointer = pointer_after(entry.action for entry in parse_history(history) if not entry.error)
+        return get_dialect(self.dialect).parse(reply, self.viewport, pointer)
 
     def recorded(self) -> dict[str, Any]:
         """The settings that bear on scores, as JSON without secrets."""

@@ -15,12 +15,13 @@ from awg_env.page.syntax import escape, unescape
 MAX_MEMORY_CHARS = 1000
 NO_CHANGE = "#No change"
 
+_BATCHED = "#Same step"
 _NO_ACTION = "(no action)"
 _MAX_CALL_CHARS = 1000
 _MAX_ELEMENT_CHARS = 80
 # Typed text is skipped whole, since histories from other projects do not escape it.
 _CALL = re.compile(r"""\w+\((?:[^'"()]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")*+\)""")
-_REMARK = re.compile(rf" (#(?:HTML Segment|Memory|Reply|Error|Note):|{NO_CHANGE})")
+_REMARK = re.compile(rf" (#(?:HTML Segment|Memory|Reply|Error|Note):|{NO_CHANGE}|{_BATCHED})")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Entry:
     """Whether the observation stayed as it was."""
     label: str = _NO_ACTION
     """What the line starts with when there is no action."""
+    batched: bool = False
+    """It came in one reply with the entry before it."""
 
     @property
     def had_no_effect(self) -> bool:
@@ -83,7 +86,7 @@ def format_entry(entry: Entry) -> str:
     if entry.error:
         parts.append(f"#Error: {escape(entry.error)}")
     parts += (f"#Note: {escape(note)}" for note in entry.notes)
-    return " ".join(parts + [NO_CHANGE] * entry.unchanged)
+    return " ".join(parts + [NO_CHANGE] * entry.unchanged + [_BATCHED] * entry.batched)
 
 
 def _shortened(action: Any) -> Any:
@@ -127,4 +130,5 @@ def _parse_entry(line: str) -> Entry:
         notes=tuple(unescape(text) for mark, text in remarks if mark == "#Note:"),
         unchanged=NO_CHANGE in texts,
         label=_NO_ACTION if action else call,
+        batched=_BATCHED in texts,
     )
