@@ -95,6 +95,7 @@ class AsyncEnv:
         given = {name: value for name, value in settings.items() if value is not None}
         defaults = {"max_steps": suite.max_steps, "viewport": suite.viewport}
         defaults |= suite.default_settings
+        defaults |= {"action_set": "pixels"} if given.get("dialect") else {}
         self._adopt(suite, validate(Settings, defaults | given, "Environment arguments"))
         self._options = _session_options(self.settings)
         if self.settings.ocr:

@@ -1,7 +1,7 @@
 """One episode: a task in a session, stepped to its end and scored once."""
 
 import time
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy, deepcopy
 from dataclasses import dataclass, field, replace
@@ -18,8 +18,8 @@ from awg_env.actions import (
     TypeString,
     TypeText,
     UserInput,
-    parse_action,
 )
+from awg_env.actions.dialects import Batch, get_dialect
 from awg_env.actions.parsing import MAX_REPLY_CHARS, read_comment
 from awg_env.browser import Session
 from awg_env.browser.controller import Controller
@@ -48,11 +48,16 @@ class _Turn:
     """What a step has gathered so far, which survives a fault in its middle."""
 
     text: str
+    batch: Sequence[Action] = ()
+    """The reply's actions. Only a dialect has several, which are played until one fails."""
+    number: int = 0
     action: Action | None = None
+    """The one that is being played, and its place in the batch."""
     error: str = ""
     person_said: str | None = None
     masked: Action | None = None
     """The action as it may be shown, if it typed a password."""
+    typed_password: bool = False
 
 
 @dataclass
@@ -84,7 +89,7 @@ class EpisodeLog:
     @property
     def steps_without_secrets(self) -> list[RecordedStep]:
         pairs = zip(self.steps, self.turns, strict=True)
-        return [step.without(self.passwords, turn.masked is not None) for step, turn in pairs]
+        return [step.without(self.passwords, turn.typed_password) for step, turn in pairs]
 
 
 class LiveEpisode:
@@ -133,32 +138,42 @@ class LiveEpisode:
 
     async def step(self, reply: str | Action, recorded: RecordedStep | None = None) -> StepResult:
         """Play one step. `recorded` is the same step in a snapshot that is being restored."""
-        turn, before = _Turn(str(reply)[: MAX_REPLY_CHARS + 1]), self._page
+        turn, reward = _Turn(str(reply)[: MAX_REPLY_CHARS + 1]), 0.0
         self._timings = {}
+        batch: Sequence[Action | None] = [None]
         try:
-            turn.action = parse_action(turn.text, self._settings.action_set)
+            batch = turn.batch = self._settings.read_reply(turn.text, self.observation()["history"])
         except ActionError as error:
             turn.error = str(error)
+        self.log.turns.append(turn)
+        try:
+            for number, action in enumerate(batch):
+                turn.number, turn.action = number, action
+                await self._play(turn, recorded)
+                reward += self.log.feedback.reward
+                if turn.error or self._task.ended(self._session):
+                    break
+        except EnvFault as fault:
+            return self.unscored(fault)
+        if not (ending := self._ending(turn)):
+            return self.observation(), reward, False, False, self.info()
+        return self._result(ending, await self._score(ending), reward)
+
+    async def _play(self, turn: _Turn, recorded: RecordedStep | None) -> None:
+        before, turn.masked = self._page, None
         if isinstance(turn.action, UserInput):
             asking = turn.action.message
             turn.person_said = recorded.person_said if recorded else await self._ask_person(asking)
             turn.error = _NO_ONE_TO_ASK if turn.person_said is None else ""
-        self.log.turns.append(turn)
         try:
-            try:
-                await self._bounded(self._act(turn))
-            except EnvFault as fault:
-                turn.error = str(fault)
-                self._mask(turn)
-                raise
-            finally:
-                self._record(turn, before)
-            await self._bounded(self._ask_task())
+            await self._bounded(self._act(turn))
         except EnvFault as fault:
-            return self.unscored(fault)
-        if not (ending := self._ending(turn)):
-            return self.observation(), self.log.feedback.reward, False, False, self.info()
-        return self._result(ending, await self._score(ending), self.log.feedback.reward)
+            turn.error = str(fault)
+            self._mask(turn)
+            raise
+        finally:
+            self._record(turn, before)
+        await self._bounded(self._ask_task())
 
     async def _bounded(self, work: Coroutine[Any, Any, T]) -> T:
         return await self._session.bounded(work, self._settings.step_timeout)
@@ -169,7 +184,7 @@ class LiveEpisode:
         try:
             yield
         finally:
-            self._timings[phase] = time.perf_counter() - began
+            self._timings[phase] = self._timings.get(phase, 0) + time.perf_counter() - began
 
     async def _ask_task(self) -> None:
         async def ask() -> None:
@@ -210,7 +225,7 @@ class LiveEpisode:
             )
             if all(any(_shows(node, text) for node in nodes) for text in unknown):
                 return
-        turn.masked = self._passwords.mask(action)
+        turn.masked, turn.typed_password = self._passwords.mask(action), True
         # A comment or a person's reply may have held it before it was known for what it is.
         self.log.lines = [
             format_entry(self._passwords.hide_in(entry)) for entry in self.log.entries
@@ -232,15 +247,20 @@ class LiveEpisode:
     def _record(self, turn: _Turn, before: PageState) -> None:
         error, action = self._passwords.hide(turn.error)[:_MAX_ERROR_CHARS], turn.action
         changed = not self._page.looks_like(before)
-        self.log.attempts.append(Attempt(turn.text, action, escape(error), changed))
+        if error and action and len(turn.batch) > 1:
+            error += f" That was {action.name}. Only the actions before it were taken."
+        # Limits and forced stops count replies, so a batch is one attempt.
+        whole = Batch(tuple(turn.batch)) if len(turn.batch) > 1 else action
+        moved = changed if turn.number == 0 else self.log.attempts.pop().changed or changed
+        self.log.attempts.append(Attempt(turn.text, whole, escape(error), moved))
         notes = self._session.events.take_notes()
         acted = not (error or notes or isinstance(action, Finish | UserInput))
-        if acted and changed and before.scrolls_a_small_pane and action == ScrollPage("down"):
+        reads = self._settings.action_set != "pixels" and before.scrolls_a_small_pane
+        if acted and changed and reads and action == ScrollPage("down"):
             # Such a pane shows one entry at a time, and a person remembers the one before.
             notes = (f"Scrolled past: {parse(before.html).text[-_MAX_PASSED_CHARS:]}",)
         target = before.targets.get(getattr(action, "element_id", ""))
-        remembers = self._settings.memory and action
-        comment = read_comment(turn.text, self._settings.action_set) if remembers else ""
+        comment = self._comment(turn.text) if action and turn.number == 0 else ""
         entry = Entry(
             turn.masked or action,
             element=in_brief(target.node) if target else Node(),
@@ -249,9 +269,16 @@ class LiveEpisode:
             error=error,
             notes=notes,
             unchanged=acted and not changed,
+            batched=turn.number > 0,
         )
         self.log.entries.append(entry)
         self.log.lines.append(format_entry(self._passwords.hide_in(entry)))
+
+    def _comment(self, reply: str) -> str:
+        """A dialect's model always reads its earlier thoughts again."""
+        if self._settings.dialect:
+            return get_dialect(self._settings.dialect).comment(reply)
+        return read_comment(reply, self._settings.action_set) if self._settings.memory else ""
 
     def _ending(self, turn: _Turn) -> Ending | None:
         steps = len(self.log.attempts)
@@ -324,7 +351,7 @@ class LiveEpisode:
             "elements": self._page.elements(),
             "downloads": [{"name": name, "size": path.stat().st_size} for name, path in downloads],
         }
-        if self.log.turns and self.log.turns[-1].masked:
+        if self.log.turns and self.log.turns[-1].typed_password:
             items["typed_password"] = True
         return StepInfo(items | dict(self.log.feedback.info), dict(self._timings))
 
