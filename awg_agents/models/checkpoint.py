@@ -123,7 +123,11 @@ class Checkpoint:
             return self.base.load_processor(settings)
         with _explained(self.source):
             load = partial(AutoProcessor.from_pretrained, self.source, trust_remote_code=False)
-            processor = load()
+            try:
+                processor = load()
+            except ImportError:
+                require("torchvision", "vision")
+                raise
             known = {*processor.to_dict(), *processor.image_processor.to_dict()}
             for name in sorted((settings or {}).keys() - known):
                 raise unknown_name(

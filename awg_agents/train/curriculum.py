@@ -30,6 +30,7 @@ from awg_agents.prompt.building import shows_element
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.train.config import TrainConfig
 from awg_agents.train.packing import Item, batched, token_cost
+from awg_env.actions import parse_action
 from awg_env.chat import images_in
 from awg_env.errors import AwgError, ConfigError
 from awg_env.observation.history import has_memory
@@ -105,9 +106,9 @@ class ExampleEncoder:
     def answer(self, example: Example) -> str:
         if not example.screenshots:
             return example.completion(intent=self._intents)
-        assert example.action
+        actions = [parse_action(call, "pixels") for call in example.answer.split("\n")]
         screen, thought = _opened(example.images[-1]).size, example.intent * self._intents
-        return self._prompt.completion([example.action], screen, thought)
+        return self._prompt.completion(actions, screen, thought)
 
     def encode(self, example: Example, wrong: Sequence[str] = ()) -> Item | None:
         if not self._intents and has_memory(example.observation["history"]):
@@ -120,6 +121,11 @@ class ExampleEncoder:
                 f"An example of {task_of(example)} has {'a' if pngs else 'no'} screenshot, and "
                 f"the prompt is for the {self._prompt.action_set} actions. Train on examples of "
                 "one kind, and for screenshots write `prompt: {action_set: pixels}`."
+            )
+        if len(pngs) < min(example.step + 1, self._prompt.screenshots):
+            raise ConfigError(
+                f"An example of {task_of(example)} lacks the earlier screenshots that the model "
+                f"will be shown. Make the data with --dialect {self._prompt.dialect}."
             )
         # Four bytes a token, where a list would take nine times as many.
         answers = [array("i", self._chat.reply_ids(a)) for a in (self.answer(example), *wrong)]

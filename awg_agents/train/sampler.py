@@ -55,6 +55,7 @@ class Sampler(BasePolicy):
         # A stage's keys that are named like a policy's options are those options.
         given = settings.model_dump(include={option.name for option in fields(PolicyOptions)})
         given["action_set"] = self.action_set or self.config.prompt.action_set
+        given["dialect"] = self.config.prompt.dialect
         options = PolicyOptions(**{"constrain": False, **given}, logprobs=self.logprobs)
         if isinstance(model, str) and server:
             model = load_model(

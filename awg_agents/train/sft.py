@@ -79,6 +79,7 @@ def _needing(prompt: PromptRecord, examples: list[Example]) -> PromptRecord:
     if commonest := mode(example.location.settings for example in whole_tasks(examples)):
         seen = validate(PromptRecord, {"env": parse_json(commonest, _SETTINGS)}, _SETTINGS)
         env |= seen.env
+    env.pop("dialect", None)  # An example suits every dialect, so the prompt's own counts.
     # Examples that were written by hand record no settings, but show these two.
     known = env.get("action_set", prompt.action_set)
     taught = {type(action) for example in examples if (action := example.action)}

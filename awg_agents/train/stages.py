@@ -4,7 +4,6 @@ import os
 import pkgutil
 from dataclasses import asdict
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,7 @@ from awg_agents.train.config import (
 )
 from awg_env.actions import ACTION_SETS
 from awg_env.errors import ConfigError, require
-from awg_env.files import PathLike, read_json, sha256_of, validate
+from awg_env.files import PathLike, parse_json, read_json, sha256_of, validate
 from awg_env.migrate import VERSIONS, upgrade_stage
 
 SETTINGS = "stage.json"
@@ -161,12 +160,12 @@ def _prompt(config: TrainConfig, start: str, began: PromptRecord | None) -> Prom
     if began or start != config.model or "action_set" in given:
         return prompt
     # The first stage fixes the list of actions for all of them.
-    section = getattr(config, _configured(config)[0])
-    firsts = (each for file in config.data_of(section) for each in islice(read_examples(file), 1))
-    played = section.env_args if isinstance(section, Playing) else {}
-    if played.get("action_set") == "pixels" or any(example.screenshots for example in firsts):
-        return prompt.model_copy(update={"action_set": "pixels"})
-    if prompt.form != "full":
+    seen = _seen_under(config, getattr(config, _configured(config)[0]))
+    if not prompt.screenshots and (seen.get("dialect") or seen.get("action_set") == "pixels"):
+        dialect = None if "dialect" in given else seen.get("dialect")
+        told = {"action_set": "pixels", "dialect": dialect}
+        return validate(PromptRecord, prompt.model_dump(exclude_unset=True) | told, "prompt")
+    if prompt.form != "full" or prompt.screenshots:
         return prompt
     files = {file for stage in STAGES for file in config.data_of(getattr(config, stage))}
     needed = {type(action) for example in read_examples(*files) if (action := example.action)}
@@ -174,6 +173,17 @@ def _prompt(config: TrainConfig, start: str, began: PromptRecord | None) -> Prom
     for section in _playing(config):
         needed.update(ACTION_SETS[section.environment().make().settings.action_set])
     return prompt.model_copy(update={"action_set": smallest_action_set(needed)})
+
+
+def _seen_under(config: TrainConfig, section: Optimisation) -> dict[str, Any]:
+    """The arguments of a stage's environment, or of the one that its screenshots come from."""
+    if isinstance(section, Playing):
+        return section.env_args
+    first = next(read_examples(*config.data_of(section)), None)
+    if not (first and first.screenshots):
+        return {}
+    settings = parse_json(first.location.settings or "{}", "An example's location.settings")
+    return validate(PromptRecord, {"env": settings}, "An example").env | {"action_set": "pixels"}
 
 
 def _check_screenshots(config: TrainConfig, prompt: PromptRecord) -> None:

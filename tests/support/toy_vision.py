@@ -5,9 +5,11 @@ Importing this registers `Toy-Halves-v0`.
 
 import base64
 import io
+import itertools
 from dataclasses import replace
 from unittest.mock import patch
 
+import gymnasium
 import torch
 import transformers
 from PIL import Image
@@ -131,6 +133,15 @@ class HalvesSuite(Suite):
 
     def task(self, request):
         return Halves(request.seed)
+
+
+class Lottery(gymnasium.RewardWrapper):
+    """Pays more at each step, so that even a model that never acts has something to learn."""
+
+    paid = itertools.count()
+
+    def reward(self, reward):
+        return next(self.paid) ** 2
 
 
 awg_env.register_suite("Toy-Halves-v0", "support.toy_vision:HalvesSuite")

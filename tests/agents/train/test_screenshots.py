@@ -1,6 +1,7 @@
 """Every stage on a task whose text is always the same, so that only the image can teach it."""
 
 import asyncio
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,10 +20,14 @@ from support.toy_vision import (
 from support.toy_vllm import Vllm
 
 from awg_agents.data import read_examples, write_examples
+from awg_agents.data.demos import example_of_step
 from awg_agents.models.local import LocalModel
 from awg_agents.policies import PolicyOptions
 from awg_agents.policies.language import LanguagePolicy
+from awg_agents.prompt import PromptRecord
+from awg_agents.rollout import EnvSpec, Job, Rollout
 from awg_agents.train import train_all, train_rft, train_rl, train_sft
+from awg_agents.train.curriculum import ExampleEncoder
 from awg_env.errors import ConfigError
 
 SFT = {"learning_rate": 1e-2, "batch_size": 8, "micro_batch_size": 8, "adam_beta2": 0.95}
@@ -90,6 +95,27 @@ def test_grpo_trains_on_what_a_server_sampled(guesser, tmp_path, serve):
     rl["server"] = {"base_url": serve(Vllm(guesser).routes) + "/v1"}
     model = train_rl(config(guesser, tmp_path, rl=rl))
     assert max(entry["ratio_error"] for entry in updates(model)) < 1e-3
+
+
+def test_a_dialect_is_taught_the_tokens_and_images_that_it_samples_from(files, tmp_path):
+    base, asked = str(files / "qwen3_vl"), {"dialect": "ui-tars", "max_steps": 3}
+    rl = PLAY | {"groups": 1, "group_size": 3, "tokens": 1, "eval_episodes": 0, "env_args": asked}
+    rl |= {"wrappers": "support.toy_vision:Lottery"}
+    model = train_rl(config(base, tmp_path, rl=rl))
+    assert updates(model)[0]["ratio_error"] < 1e-3
+    record = PromptRecord.named(model)
+    assert record.dialect == "ui-tars"
+
+    options = PolicyOptions(max_new_tokens=2, logprobs=True)
+    with Rollout(EnvSpec(ENV_ID, asked), f"hf:{model}", options=options) as rollout:
+        [episode] = rollout.play([Job("halves", 0)])
+    encoder = ExampleEncoder(config(base, tmp_path, prompt=record), base)
+    taught = partial(example_of_step, episode, 2, "rule", "test", label=(ANSWERS[0], ""))
+    sampled = encoder.item(episode.steps[2].prompt_ids, [], episode.screenshots_shown(2))
+    assert encoder.encode(taught(screenshots=5)).prompt == sampled.prompt
+    assert len(sampled.images()) == 3
+    with pytest.raises(ConfigError, match="Make the data with --dialect ui-tars"):
+        encoder.encode(taught(screenshots=1))
 
 
 @pytest.mark.parametrize(
