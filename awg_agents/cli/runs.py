@@ -1,7 +1,6 @@
 """The commands that read runs: `replay`, `export`, `view` and `leaderboard`."""
 
 import webbrowser
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,10 +8,9 @@ import typer
 
 from awg_agents import evaluate
 from awg_agents.cli.options import EnvFlags, listed, with_flag_groups
-from awg_agents.evaluate.audit import own_suite
 from awg_agents.report import build_leaderboard, to_csv, to_html, to_markdown, write_viewer
 from awg_agents.report.viewer import write_page
-from awg_agents.rollout import FIRST_TRAINING_SEED, Execution
+from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec, Execution
 from awg_agents.support.terminal import progress_bar, say, warn
 from awg_agents.trajectory import Outcome
 from awg_env.errors import ConfigError
@@ -21,25 +19,22 @@ from awg_env.registration import find_suite
 _MAX_DIFFERENCES_SHOWN = 50
 
 Folder = Annotated[Path, typer.Argument(help="A folder that `awg eval` or `awg export` wrote.")]
+OwnSuite = Annotated[
+    str | None, typer.Option(help="A suite, or package.module:Id for one of your own.")
+]
 
 
 def replay(
     folder: Folder,
-    env: Annotated[
-        str | None, typer.Option(help="A suite, or package.module:Id for one of your own.")
-    ] = None,
+    env: OwnSuite = None,
     *,
     flags: EnvFlags,
     speed: Execution,
 ) -> None:
     """Re-execute a run's actions. Exits with 1 if a score differs."""
     spec = flags.spec(find_suite(env) if env else "")
-    if not env and (spec.kwargs or spec.wrappers):
-        spec = replace(spec, env_id=own_suite(evaluate.Run(folder)))
     with progress_bar("replay") as update:
-        found = evaluate.replay(
-            folder, spec if spec.env_id else None, execution=speed, on_progress=update
-        )
+        found = evaluate.replay(folder, spec, execution=speed, on_progress=update)
     for difference in found.differences[:_MAX_DIFFERENCES_SHOWN]:
         say(difference, style="red")
     say(
@@ -64,24 +59,39 @@ def export(
         Path, typer.Argument(help="The folder to write. For chats, a .jsonl file will do too.")
     ],
     form: Annotated[
-        Literal["actions", "chat"],
+        Literal["actions", "chat"] | None,
         typer.Option("--format", help="chat writes each step as messages, to train on."),
-    ] = "actions",
+    ] = None,
     outcome: Annotated[Outcome | None, typer.Option(help="Chats of these episodes only.")] = None,
     prompt: Annotated[
         str | None,
         typer.Option(help="Build the chats' prompts anew.", metavar="full|compact|FILE"),
     ] = None,
+    env: OwnSuite = None,
+    *,
+    flags: EnvFlags,
+    speed: Execution,
 ) -> None:
-    """Copy a run without its observations, small and still replayable, or write it as chats."""
-    if form == "actions":
-        if outcome or prompt:
-            raise ConfigError("--outcome and --prompt are for --format chat.")
+    """Copy a run without its observations, small and still replayable, or write it as chats.
+
+    With --dialect or --action-set pixels, the chats are of its episodes played again in pixels.
+    """
+    spec = flags.spec(find_suite(env) if env else "")
+    again = spec if spec != EnvSpec("") else None
+    if form == "actions" or not (form or again):
+        if outcome or prompt or again:
+            raise ConfigError(
+                "--outcome, --prompt and the environment's flags are for --format chat."
+            )
         evaluate.Run(folder).export(destination)
         say(f"Exported to {destination}")
         return
-    chats = evaluate.export_chats(folder, destination, outcome=outcome, prompt=prompt)
+    chats = evaluate.export_chats(
+        folder, destination, outcome=outcome, prompt=prompt, env=again, execution=speed
+    )
     say(f"Wrote {chats.file}. Steps: {chats.steps}. Episodes: {chats.episodes}.")
+    if chats.lost:
+        say(f"Left out, since they ended otherwise in pixels: {chats.lost}.", style="yellow")
     if outcome is None and chats.solved < chats.episodes:
         unsolved = chats.episodes - chats.solved
         say(f"Unsolved: {unsolved}. --outcome success leaves them out.", style="yellow")

@@ -255,6 +255,10 @@ async def _explained(steps: list[Example], writer: Writer) -> list[Example]:
     # Later steps read the comments of a trace with memory, so those must stay as they are.
     if not steps[0].trace or has_memory(steps[-1].observation["history"]):
         return steps
+    if steps[0].screenshots:
+        raise ConfigError(
+            "Intents are written from a page's text and ids, so not for pixel actions."
+        )
     language = steps[0].language
 
     def pages(budget: int) -> str:

@@ -30,7 +30,7 @@ from awg_env.page import element_id
 from awg_env.registration import suite_name
 
 _JOBS_IN_MEMORY = 2000
-MARK = "# injected mistake"
+_MISTAKE = "injected_mistake"
 MAX_PER_EPISODE = 2
 _DAY = 86_400.0  # In effect no time limit: the rollout already limits the whole call.
 
@@ -52,7 +52,7 @@ def examples_from_episode(
     return [
         example_of_step(episode, number, origin, author, site=site, screenshots=screenshots)
         for number, step in enumerate(episode.steps)
-        if step.action and not (step.error or step.masked) and MARK not in step.reply
+        if step.action and not (step.error or step.masked or _MISTAKE in step.extras)
     ]
 
 
@@ -105,9 +105,9 @@ def _site_name(env_id: str) -> str:
 
 def _remembered(episode: Episode, number: int) -> str:
     """What the history kept of a step's reply. Later steps rely on it, so it must be taught."""
-    later = episode.steps[number + 1 : number + 2]
-    history = parse_history(later[0].observation.get("history", "")) if later else []
-    return history[-1].memory if history else ""
+    seen = [*(step.observation for step in episode.steps), episode.final_observation or {}]
+    before, after = (parse_history(each.get("history", "")) for each in seen[number : number + 2])
+    return "".join(entry.memory for entry in after[len(before) :])
 
 
 def _comment(reply: str) -> str:
@@ -151,7 +151,7 @@ def collect_demonstrations(
     options = (options or PolicyOptions()).in_env(resolved, env.suite)
     observed = PromptRecord().as_played(False, resolved).env
     author = policy_name(policy)
-    player = WithMistakes(policy, options, mistakes, resolved.memory) if mistakes else policy
+    player = WithMistakes(policy, options, mistakes) if mistakes else policy
     prompt = options.prompt.template if isinstance(options.prompt, PromptRecord) else options.prompt
     settings = {
         "step": "demos",
@@ -164,9 +164,9 @@ def collect_demonstrations(
         "vary_ids": vary_ids,
     }
 
-    shown = int(resolved.action_set == "pixels")
-    if shown and vary_ids:
-        raise ConfigError("Pixel actions name no ids. Leave out --vary-ids.")
+    shown = PromptRecord().telling_of(resolved).screenshots
+    if shown and (vary_ids or (mistakes and policy != "solver")):
+        raise ConfigError("In pixels there is no --vary-ids, and --mistakes is for the solver.")
 
     def examples(episode: Episode, origin: Origin) -> Iterator[Example]:
         steps = examples_from_episode(episode, origin=origin, author=author, screenshots=shown)
@@ -226,7 +226,7 @@ def _store(
     elif episode.stop_reason.startswith("policy_"):
         output.fail(key, "policy failed", f"{key}: {episode.detail}")
     elif not episode.success:
-        misled = any(MARK in step.reply for step in episode.steps)
+        misled = any(_MISTAKE in step.extras for step in episode.steps)
         output.skip(key, "no recovery from the mistake" if misled else "failed episode")
     else:
         output.save(key, examples(episode))
@@ -238,14 +238,8 @@ class WithMistakes:
     A policy given by name is loaded on first use, so that each worker process loads its own.
     """
 
-    def __init__(
-        self, policy: Policy | str, options: PolicyOptions, rate: float, memory: bool
-    ) -> None:
-        self._given = policy
-        self.options = options
-        self._rate = rate
-        # With memory, a comment before the action would stay in the history for the model to read.
-        self._reply = f"{{}}\n{MARK}" if memory else f"{MARK}\n{{}}"
+    def __init__(self, policy: Policy | str, options: PolicyOptions, rate: float) -> None:
+        self._given, self.options, self._rate = policy, options, rate
 
     @cached_property
     def _policy(self) -> Policy:
@@ -274,7 +268,7 @@ class WithMistakes:
                 return await caller.ask(observation)
             # The policy is not asked: one that keeps state would take its action for done.
             made += 1
-            return Reply(self._reply.format(wrong_action(observation, rng)))
+            return Reply(str(wrong_action(observation, rng)), extras={_MISTAKE: True})
 
         return act
 

@@ -96,7 +96,7 @@ class Example(Record):
     observation: TextObservation
     """In a recognition example, `task` is the question."""
     answer: Name
-    """One call, or prose in a recognition example."""
+    """One call, a dialect's batch with one a line, or prose in a recognition example."""
     intent: str = ""
     """Why this step is taken, in one line."""
     intent_author: str = ""
@@ -110,7 +110,7 @@ class Example(Record):
     @model_validator(mode="after")
     def _answer_is_an_action(self) -> Self:
         try:
-            _ = self.action
+            _ = self.actions
         except ActionError as error:
             raise ValueError(f"the answer {self.answer[:80]!r} is no action: {error}") from None
         return self
@@ -121,9 +121,15 @@ class Example(Record):
         return [base64.b64decode(line) for line in self.screenshots.split()]
 
     @property
+    def actions(self) -> list[Action]:
+        """The answer as actions. Only one for a screenshot can hold several."""
+        calls = self.answer.split("\n") if self.screenshots else [self.answer]
+        return [parse_action(call, WIDEST_SET) for call in calls if self.stage != "recognition"]
+
+    @property
     def action(self) -> Action | None:
-        """The answer as an action; None in a recognition example."""
-        return None if self.stage == "recognition" else parse_action(self.answer, WIDEST_SET)
+        """The answer's first action; None in a recognition example."""
+        return next(iter(self.actions), None)
 
     def completion(self, *, intent: bool = True) -> str:
         """What a model should write: the answer, after the intent as a comment if `intent`."""

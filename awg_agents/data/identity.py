@@ -77,7 +77,8 @@ def state_of(observation: Mapping[str, str]) -> str:
 
 def fingerprint(example: Example) -> str:
     """Equal for duplicates: the same situation and the same answer."""
-    return digest(numbered(f"{_setting(example)}\n{example.action or example.answer}"))
+    answer = "\n".join(map(str, example.actions)) or example.answer
+    return digest(numbered(f"{_setting(example)}\n{answer}"))
 
 
 def random_names(ids: list[str], rng: random.Random) -> dict[str, str]:

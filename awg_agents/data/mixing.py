@@ -109,8 +109,7 @@ def composition(*paths: PathLike) -> dict[str, Counter[str]]:
         counts["language"][example.language] += 1
         counts["origin"][f"{example.origin} ({example.author})"] += 1
         counts["site"][example.site] += 1
-        if action := example.action:
-            counts["action"][action.name] += 1
+        counts["action"].update(action.name for action in example.actions)
     return counts
 
 

@@ -85,24 +85,28 @@ def replay_examples(
 
 
 async def _problem(example: Example, browsers: Browsers) -> str:
-    stored, action = example.observation["html"], parse_action(example.answer, WIDEST_SET)
+    stored = example.observation["html"]
     if example.origin == "person":
-        return await _problem_in_recording(example, action, browsers)
+        return await _problem_in_recording(example, browsers)
     async with browsers.visit(example.location) as visit:
         live = visit.observation["html"]
         if numbered(live) != numbered(stored):
             return "the page is not the one stored"
-        await visit.step(retarget(action, dict(zip(ids_in(stored), ids_in(live), strict=True))))
+        names = dict(zip(ids_in(stored), ids_in(live), strict=True))
+        await visit.step("\n".join(str(retarget(each, names)) for each in example.actions))
         return visit.observation["error"]
 
 
-async def _problem_in_recording(example: Example, action: Action, browsers: Browsers) -> str:
+async def _problem_in_recording(example: Example, browsers: Browsers) -> str:
     """Finds elements by their text, since menus that the person hovered over shifted the ids."""
     seen, start = example.observation, example.location.model_copy(update={"setup": ""})
     earlier = (
         parse_action(call, WIDEST_SET) for call in example.location.setup.split("\n") if call
     )
-    steps = [*zip(earlier, seen["history"].split("\n"), strict=False), (action, seen["html"])]
+    steps = [
+        *zip(earlier, seen["history"].split("\n"), strict=False),
+        (example.actions[0], seen["html"]),
+    ]
     async with browsers.visit(start, roam=True) as visit:
         for step, html in steps:
             if not (aimed := _aimed(step, html, visit)):

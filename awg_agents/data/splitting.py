@@ -167,6 +167,8 @@ def _array(examples: Iterator[Example]) -> Iterator[str]:
 
 def _step(example: Example) -> dict[str, object]:
     """`observation` is stored too, since parsing `source` fails on a task with headings."""
+    if example.screenshots:
+        raise ConfigError("An offline benchmark holds no screenshots. Split examples of text.")
     seen = example.observation
     sections = (
         seen["html"],

@@ -83,28 +83,20 @@ def replay(
         on_progress: Gets the episodes replayed so far, and their number in all.
     """
     run = Run(folder)
-    named = env or EnvSpec(own_suite(run))
-    protocol = validate(_Protocol, run.record.protocol, f"{run.folder / RECORD}, protocol")
-    played = _as_recorded(named, run, protocol)
-    if env is None and not played.suite().repeatable:
-        raise ConfigError(
-            f"{run.folder} is a run of {run.record.suite!r}, which does not start from the same "
-            "state every time, and so cannot be replayed. To try it anyway, name it with --env."
-        )
-    recorded = [_outline(episode) for episode in run.episodes()]
+    played, protocol = as_recorded(run, env or EnvSpec("")), _protocol(run)
+    recorded = [_outline(episode, protocol) for episode in run.episodes()]
     if not recorded:
         raise ConfigError(f"{run.folder} holds no episodes, so there is nothing to replay.")
     found = Replayed(differences=sorted(_check_books(run, protocol, recorded)))
     scored = {episode.key: episode for episode in recorded if episode.success is not None}
     found.unscored = sum(episode.success is None for episode in recorded)
 
-    action_set = str(protocol.settings.get("action_set", "paper"))
-    actions = {key: [_as_played(s, action_set) for s in each.steps] for key, each in scored.items()}
+    actions = {key: [step.reply for step in each.steps] for key, each in scored.items()}
     jobs = [Job(task_id, seed, attempt=attempt) for task_id, seed, attempt in sorted(scored)]
     differences = []
     episodes = rollout(played, _Recording(actions), jobs, execution=execution)
     for done, again in enumerate(episodes, 1):
-        before, after = scored[again.key], _outline(again)
+        before, after = scored[again.key], _outline(again, protocol)
         if before.success == after.success and math.isclose(before.reward, after.reward):
             found.confirmed += 1
             found.other_observations += _saw_other_pages(before, after)
@@ -122,12 +114,21 @@ def replay(
     return found
 
 
-def _as_played(step: Step, action_set: str) -> str:
-    """A reply in which an earlier parser found no action must hold none now either."""
-    return "" if step.action is None and read_action(step.reply, action_set) else step.reply
+def _as_played(step: Step, protocol: _Protocol) -> str:
+    """A reply that is read today as the step's own was then."""
+    if protocol.settings.get("dialect"):
+        return step.reply
+    if step.action:  # With `memory`, the comment is part of the observations that follow.
+        return f"# {read_comment(step.reply, WIDEST_SET)[:MAX_MEMORY_CHARS]}\n{step.action}"
+    action_set = str(protocol.settings.get("action_set", "paper"))
+    return "" if read_action(step.reply, action_set) else step.reply
 
 
-def own_suite(run: Run) -> str:
+def _protocol(run: Run) -> _Protocol:
+    return validate(_Protocol, run.record.protocol, f"{run.folder / RECORD}, protocol")
+
+
+def _own_suite(run: Run) -> str:
     """The id of the run's suite, if that is registered."""
     record, known = run.record, suite_ids().get(run.record.suite)
     if not known and record.protocol.get("env_id", "").startswith("AutoWeb-"):
@@ -140,8 +141,12 @@ def own_suite(run: Run) -> str:
     return known
 
 
-def _as_recorded(env: EnvSpec, run: Run, protocol: _Protocol) -> EnvSpec:
-    """A run's folder may come from a stranger, so it chooses no code, and no file or server."""
+def as_recorded(run: Run, given: EnvSpec) -> EnvSpec:
+    """The run's environment, but for what is given. Without an id, that is the run's own suite.
+
+    A run's folder may come from a stranger, so it chooses no code, and no file or server.
+    """
+    env, protocol = replace(given, env_id=given.env_id or _own_suite(run)), _protocol(run)
     if protocol.wrappers and not env.wrappers:
         raise ConfigError(
             f"{run.folder} was played through the wrappers {protocol.wrappers}. A run's folder "
@@ -158,19 +163,22 @@ def _as_recorded(env: EnvSpec, run: Run, protocol: _Protocol) -> EnvSpec:
         if isinstance(apps, list) and all(app in bundled_names() for app in apps):
             own["app"] = apps
         kwargs |= {name: own[name] for name in suite_parameters(env.env_id) if name in own}
-    return replace(env, kwargs={**kwargs, **env.kwargs})
+    env = replace(env, kwargs={**kwargs, **env.kwargs})
+    if not (given.env_id or env.suite().repeatable):
+        raise ConfigError(
+            f"{run.folder} is a run of {run.record.suite!r}, which does not start from the same "
+            "state every time, and so cannot be replayed. To try it anyway, name it with --env."
+        )
+    return env
 
 
-def _outline(episode: Episode) -> Episode:
+def _outline(episode: Episode, protocol: _Protocol) -> Episode:
     """The episode with a digest for each observation, so that a large run fits in memory."""
 
     def outline(step: Step) -> Step:
         digest = hashlib.sha256(json.dumps(step.observation, sort_keys=True).encode()).hexdigest()
         seen = {"sha256": digest} if step.observation else {}
-        # With `memory`, the comment is part of the observations that follow.
-        comment = read_comment(step.reply, WIDEST_SET)[:MAX_MEMORY_CHARS]
-        reply = f"# {comment}\n{step.action}" if step.action else step.reply
-        return Step(seen, reply, step.action, masked=step.masked)
+        return Step(seen, _as_played(step, protocol), step.action, masked=step.masked)
 
     steps = tuple(map(outline, episode.steps))
     return replace(episode, steps=steps, final_observation=None, final_screenshot=None)

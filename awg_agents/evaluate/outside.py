@@ -4,7 +4,6 @@ To `evaluate` that agent is an ordinary policy, which waits for the next call. S
 planned, played, stored and resumed like any others.
 """
 
-import asyncio
 import queue
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from awg_env.actions import Finish
 from awg_env.errors import AwgError
 from awg_env.observation.fields import Observation
 from awg_env.serving.mcp_tools import Notice
-from awg_env.threads import on_daemon_thread
+from awg_env.threads import in_thread, on_daemon_thread
 
 _A_WEEK = 7 * 24 * 3600.0
 
@@ -93,7 +92,7 @@ class OutsideRun:
 
     async def _exchange(self, reply: str) -> Observation | Notice:
         self._relay.replies.put(reply)
-        self._latest = await asyncio.wrap_future(on_daemon_thread(self._relay.shown.get))
+        self._latest = await in_thread(self._relay.shown.get)
         return self._latest
 
     def _between_episodes(self, tally: Tally, planned: int) -> None:

@@ -47,6 +47,8 @@ class Screen(PageView):
         self.whole: Box = (0, 0, *size)
         self.state = [observation[key] for key in ("html", "position", "tabs", "url")]
         self._places: dict[str, Any] = info["elements"]
+        self.rows = [place for key, place in self._places.items() if not key.isalpha()]
+        """What shows of the browser's own lists, whose options have no ids."""
 
     def element(self, name: str) -> Element:
         for element in self.elements:
@@ -83,10 +85,8 @@ class Screen(PageView):
         """The middle of a box, or else a point of it that none of these nodes takes up."""
         taken, shares = list(map(self.box, obstacles)), (0.5, 0.25, 0.75, 0.05, 0.95)
         points = [_inside(box, across, down) for down in shares for across in shares]
-        for x, y in points:
-            if not any(left <= x <= right and top <= y <= low for left, top, right, low in taken):
-                return x, y
-        return points[0]
+        free = (point for point in points if not any(_holds(each, point) for each in taken))
+        return next(free, points[0])
 
     def scroll(self, panes: list[Node], direction: str) -> Action:
         """Turns the wheel over the first of these that scrolls that way, or over the document."""
@@ -104,6 +104,10 @@ class Screen(PageView):
 def _inside(box: Box, across: float, down: float) -> Point:
     left, top, right, bottom = box
     return int(left + (right - left) * across), int(top + (bottom - top) * down)
+
+
+def _holds(box: Box, point: Point) -> bool:
+    return box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3]
 
 
 def _rounded(value: int, low: int, high: int) -> int:
@@ -201,6 +205,38 @@ def _sliding(slider: Element, text: str, look: Look) -> Iterator[Action]:
 
 
 def _choosing(select: Element, option: str, look: Look) -> Iterator[Action]:
-    yield ClickAt(*look().point(select.node))
-    yield TypeText(option)
-    yield PressKey("Enter")
+    """A list box shows its rows already. Any other select is opened first."""
+    options = [node for node in select.node.walk() if node.tag == "option"]
+    names, wanted = [node.text for node in options], _options_to_click(select, options, option)
+    others = [row for row in look().rows if not _holds(look().box(select.node), row["point"])]
+    if look().rows == others:
+        yield ClickAt(*look().point(select.node))
+    for name in wanted:
+        for _ in range(_MAX_TRIES):
+            rows = {r["text"]: r for r in look().rows if r not in others and r["text"] in names}
+            if name in rows or not rows:
+                break
+            middle = [*rows.values()][len(rows) // 2]
+            way = (names.index(name) - names.index(middle["text"])) * middle["box"][3]
+            yield ScrollAt(*map(int, middle["point"]), 0, round(way))
+        if name in rows:
+            yield from [PressKey("Control")] * ("multiple" in select.attrs)
+            yield ClickAt(*map(int, rows[name]["point"]))
+        else:  # A wheel that turns in whole notches can keep passing it.
+            yield TypeText(f"{name}\n")
+
+
+def _options_to_click(select: Element, options: list[Node], asked: str) -> list[str]:
+    """In a multiple select one name is switched on or off, and a list replaces the selection."""
+
+    def named(words: str) -> str:
+        words = " ".join(words.split())
+        alike = [node.text for node in options if node.text.casefold() == words.casefold()]
+        if not alike:
+            raise ActionError(f'Element {select.id} has no option "{words}".')
+        return words if words in alike else alike[0]
+
+    if "multiple" not in select.attrs or "," not in asked or asked in select.options:
+        return [named(asked)]
+    chosen = [named(part) for part in asked.split(",") if part.strip()]
+    return [node.text for node in options if ("selected" in node.attrs) != (node.text in chosen)]

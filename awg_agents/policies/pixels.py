@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from awg_agents.policies.base import Reply
 from awg_agents.policies.gestures import Screen, gestures
+from awg_agents.prompt import PromptRecord
 from awg_env.actions import ScrollPage
 from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action, read_comment
@@ -27,6 +28,7 @@ class InPixels:
 
     def __init__(self, ask: Callable[[Observation], Awaitable[Reply]], settings: Settings) -> None:
         self._ask, self._settings = ask, settings
+        self._format = PromptRecord().telling_of(settings)
         self._history: list[Entry] = []
         self._screen: Screen
         self._pending: Iterator[Reply] = iter(())
@@ -44,18 +46,18 @@ class InPixels:
 
     def _play(self, reply: Reply) -> Iterator[Reply]:
         before, action = self._screen, read_action(reply.text, WIDEST_SET)
-        if action is None:
-            yield reply
-            self._history.append(self._screen.history[-1])
+        if action is None or (self._settings.dialect and not reply.text.endswith(str(action))):
+            yield reply  # It holds no call, or is in the dialect already.
+            self._history += self._screen.history[len(before.history) :]
             return
         name, comment = getattr(action, "element_id", ""), read_comment(reply.text, WIDEST_SET)
         target = next((in_brief(node) for node in before.controls if node.id == name), Node())
         entry = Entry(action, target, comment if self._settings.memory else "")
         try:
             for gesture in gestures(action, lambda: self._screen):
-                head, found, tail = reply.text.rpartition(str(action))
-                yield Reply(f"{head}{gesture}{tail}" if found else str(gesture))
-                done = self._screen.history[-1]
+                text = self._format.completion([gesture], self._settings.viewport, comment)
+                yield replace(reply, text=text)
+                done, comment = self._screen.history[-1], ""
                 entry = replace(entry, notes=entry.notes + done.notes, reply=done.reply)
                 if done.error:
                     raise ActionError(done.error)
@@ -63,5 +65,6 @@ class InPixels:
             entry = replace(entry, error=str(error))
         changed = self._screen.state != before.state
         if changed and action == ScrollPage("down"):
+            # With ids, the environment reminds of what has left a small pane.
             entry = replace(entry, notes=(f"Scrolled past: {before.root.text}",))
         self._history.append(replace(entry, unchanged=not (changed or entry.error or entry.notes)))

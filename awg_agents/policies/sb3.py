@@ -11,7 +11,7 @@ from awg_agents.policies.base import BasePolicy, PolicyOptions
 from awg_env.actions import Action
 from awg_env.errors import ConfigError, require
 from awg_env.files import sha256_of
-from awg_env.wrappers.encoding import Encoder
+from awg_env.wrappers.encoding import Encoder, require_ids
 
 __all__ = ["SB3Policy"]
 
@@ -56,6 +56,7 @@ def _encoder_for(space: Any) -> Encoder:
 
 def sb3_policy(spec: str, options: PolicyOptions) -> SB3Policy:
     """Load what `MaskablePPO.save` wrote. Such a file can run code, so it must be trusted."""
+    require_ids(options.action_set)
     path = Path(argument := spec.partition(":")[2]).expanduser()
     file = next((f for f in (path, Path(f"{path}.zip")) if f.is_file()), None)
     if file is None:

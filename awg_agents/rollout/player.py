@@ -19,9 +19,10 @@ from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
 from awg_agents.rollout.envs import EnvPool, WrappedEnv
 from awg_agents.rollout.jobs import EnvSpec, Job
 from awg_agents.trajectory import Episode, Step
+from awg_env.actions import Action, PressKey, TypeString, TypeText
 from awg_env.actions.arguments import well_formed
-from awg_env.actions.parsing import MAX_REPLY_CHARS, read_action
-from awg_env.errors import AwgError, EnvFault
+from awg_env.actions.parsing import MAX_REPLY_CHARS
+from awg_env.errors import ActionError, AwgError, EnvFault
 from awg_env.observation.fields import Observation
 from awg_env.observation.passwords import Passwords
 
@@ -128,16 +129,19 @@ async def play_episode(
         while not over:
             reply = await (in_pixels(observation, info) if in_pixels else caller.ask(observation))
             observation, reward, terminated, truncated, info = await env.step(reply.text)
-            action = read_action(reply.text, env.settings.action_set)
+            actions: list[Action] = []
+            with suppress(ActionError):
+                actions = env.settings.read_reply(reply.text, text.get("history", ""))
             # The rest of a longer reply is never read, and would swell the run past its limits.
             said = reply.text[: MAX_REPLY_CHARS + 1]
-            if action and info.get("typed_password"):
-                said = str(action := passwords.mask(action))
+            if actions and info.get("typed_password"):
+                actions = [passwords.mask(a) if _types(a) else a for a in actions]
+                said = "\n".join(map(str, actions))
             step = Step(
                 observation=text,
                 reply=said,
                 masked=bool(info.get("typed_password")),
-                action=str(action) if action else None,
+                action="\n".join(map(str, actions)) or None,
                 error=observation.get("error", ""),
                 prompt_tokens=reply.prompt_tokens,
                 completion_tokens=reply.completion_tokens,
@@ -167,6 +171,11 @@ async def play_episode(
         info.get("detail", ""),
         answer=info["answer"],
     )
+
+
+def _types(action: Action) -> bool:
+    """Any of these in a batch may have been the one that went into a password field."""
+    return isinstance(action, TypeString | TypeText | PressKey)
 
 
 def _without(passwords: Passwords, step: Step) -> Step:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.tasks.base import require_trainable
-from awg_env.wrappers.encoding import Arrays, Encoded, Encoder
+from awg_env.wrappers.encoding import Arrays, Encoded, Encoder, require_ids
 
 __all__ = ["DiscreteActions", "TrainingSeeds"]
 
@@ -27,6 +27,7 @@ class DiscreteActions(gym.Wrapper[Arrays, Any, Any, Any], gym.utils.RecordConstr
             self, max_elements=max_elements, max_phrases=max_phrases
         )
         gym.Wrapper.__init__(self, env)
+        require_ids(env.get_wrapper_attr("settings").action_set)
         self._encoder = Encoder(max_elements, max_phrases)
         self.observation_space = self._encoder.observation_space  # type: ignore[assignment]
         self.action_space = self._encoder.action_space

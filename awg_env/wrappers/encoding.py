@@ -29,6 +29,11 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|(?<!\w)\'([^\']+)\'(?!\w)')
 _WORD = re.compile(r"\w+(?:[-./:@']\w+)*")
 
 
+def require_ids(action_set: str) -> None:
+    if action_set == "pixels":
+        raise ConfigError("Discrete actions name elements by their ids. Choose another action_set.")
+
+
 @dataclass(frozen=True)
 class Encoded:
     """The arrays, and the possible actions by index."""

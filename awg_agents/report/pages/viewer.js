@@ -187,6 +187,7 @@ function showStep(wanted) {
   if (!step) return;
   const seen = step.observation;
   markCurrent(byId("steps"), state.step);
+  byId("steps").scrollTop = byId("steps").children[state.step].offsetTop - byId("steps").offsetTop - 36;
   const current = byId("tries").rows[state.step + 1].cells[state.member + 1].firstChild;
   for (const button of byId("tries").querySelectorAll("button")) button.ariaCurrent = button === current;
   byId("step-count").textContent = `Step ${state.step + 1} of ${steps.length}`;

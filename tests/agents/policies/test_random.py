@@ -1,5 +1,7 @@
-from awg_agents.policies import load_policy
-from awg_env.actions import Finish
+import numpy as np
+
+from awg_agents.policies import PolicyOptions, load_policy
+from awg_env.actions import ClickAt, Finish
 
 OBSERVATION = {
     "task": "Enter Ada",
@@ -33,3 +35,9 @@ def test_the_episode_fixes_the_choices():
 
 def test_it_finishes_when_nothing_can_be_operated():
     assert isinstance(load_policy("random")({"task": "t", "html": "<p| Text>"}), Finish)
+
+
+def test_in_pixels_it_clicks_all_over_the_screenshot():
+    policy = load_policy("random", PolicyOptions(action_set="pixels")).for_episode("task", 0)
+    seen = OBSERVATION | {"screenshot": np.zeros((2, 3, 3), np.uint8)}
+    assert {policy(seen) for _ in range(200)} == {ClickAt(x, y) for x in range(3) for y in range(2)}

@@ -118,3 +118,8 @@ def test_training_seeds_never_reach_a_test_task():
         assert {env.reset(seed=seed)[1]["task_id"] for seed in range(8)} == {"click-button"}
         with pytest.raises(ConfigError, match="is a test task"):
             env.reset(options={"task": "click-test"})
+
+
+def test_pixel_actions_are_refused():
+    with pytest.raises(ConfigError, match="by their ids"):
+        DiscreteActions(gym.make("AutoWeb-MiniWoB-v0", action_set="pixels"))
