@@ -49,6 +49,7 @@ function labellersOf(element) {
 function labelOf(element) {
   const ownLabel = element.getAttribute("aria-label") ?? "";
   const wordsOf = (nodes) =>
+    nodes.length &&
     squeeze(
       withoutInvisible(
         [...nodes].map((node) => (node === element ? ownLabel : flatText(node))).join(" "),
@@ -114,7 +115,7 @@ function nameAfterAction(item) {
 }
 
 function nameOfIcon(element, tag) {
-  const names = [...element.classList].map(
+  const names = classesOf(element).map(
     (name) => (ICON_SETS.exec(name) ?? ICON_UTILITY.exec(name))?.[1],
   );
   const fromClass = names.find(
@@ -237,5 +238,5 @@ function describeShape(item, style) {
   describePlace(item);
 }
 
-const looksLikeCaptcha = (element) =>
-  ["id", "class", "name", "src", "alt"].some((key) => CAPTCHA.test(element.getAttribute(key)));
+const looksLikeCaptcha = ({ element, names }) =>
+  names.some((key) => /^(id|class|name|src|alt)$/.test(key) && CAPTCHA.test(element.getAttribute(key)));

@@ -15,6 +15,7 @@ const intersect = (a, b) =>
     Math.max(a.left, b.left), Math.max(a.top, b.top),
     Math.min(a.right, b.right), Math.min(a.bottom, b.bottom),
   );
+const classesOf = (element) => element.getAttribute("class")?.match(/[^ \t\n\f\r]+/g) ?? [];
 const squeeze = (text) => (text ?? "").replace(/\s+/g, " ").trim();
 
 // How this frame sits on the screen: the part that shows, and what outer frames lay over it.
@@ -39,10 +40,11 @@ const parentOf = (node) =>
 
 function childrenOf(element) {
   const shadow = shadowOf(element);
-  if (shadow) return shadow.childNodes;
-  const assigned = element.localName === "slot" ? element.assignedNodes?.() : null;
-  for (const node of assigned ?? []) if (!node.assignedSlot) closedSlots.set(node, element);
-  return assigned?.length ? assigned : element.childNodes;
+  const nodes = (!shadow && element.localName === "slot" && element.assignedNodes?.()) || [];
+  for (const node of nodes) if (!node.assignedSlot) closedSlots.set(node, element);
+  if (nodes.length) return nodes;
+  for (let node = (shadow ?? element).firstChild; node; node = node.nextSibling) nodes.push(node);
+  return nodes;
 }
 
 function contains(ancestor, node) {
@@ -80,12 +82,17 @@ function rectsOfContents(node) {
 // Questions to our scripts in the page's world, which answer before `dispatchEvent` returns.
 let answer;
 performance.addEventListener("awg:reply", (event) => (answer = event.detail));
-function ask(name, detail, target = performance) {
+function ask(name, detail) {
   answer = undefined;
-  target.dispatchEvent(new CustomEvent(`awg:${name}`, { detail }));
+  performance.dispatchEvent(new CustomEvent(`awg:${name}`, { detail }));
   return answer;
 }
-const probe = (target) => ask("probe", null, target) ?? 0;
+const probeEvent = new Event("awg:probe");
+function probe(target) {
+  answer = 0;
+  target.dispatchEvent(probeEvent);
+  return answer ?? 0;
+}
 
 // An element keeps its id while it lives. Python hands out the numbers, across frames and pages.
 const idOfElement = new WeakMap();

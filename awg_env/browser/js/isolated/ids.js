@@ -27,9 +27,8 @@ function digest(...parts) {
   return (low >>> 0).toString(36) + (high >>> 0).toString(36);
 }
 
-const tellingAttributes = (element) =>
-  element
-    .getAttributeNames()
+const tellingAttributes = (element, names = element.getAttributeNames()) =>
+  names
     .filter((name) => TELLING_ATTRIBUTE.test(name))
     .map((name) => `${name}=${element.getAttribute(name)}`);
 
@@ -50,7 +49,7 @@ function settingOf(item) {
   const heading = element.querySelector("h1, h2, h3, h4, h5, h6")?.textContent;
   const isFixture = outer.isFixture || element.matches(FIXTURES);
   return (item.setting = {
-    path: digest(outer.path, ...tellingAttributes(element)),
+    path: digest(outer.path, ...tellingAttributes(element, item.names)),
     record: element.matches(RECORDS) ? item : outer.record,
     // A count, as in "Inbox (3)", changes while the view stays the same.
     heading: isFixture ? "" : (heading?.replace(/\(\d+\)/, "") ?? outer.heading),

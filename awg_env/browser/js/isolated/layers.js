@@ -9,7 +9,13 @@ function positionedIn(root, found = []) {
   const elements = root.querySelectorAll("*");
   for (let index = 0; index < elements.length; index++) {
     const element = elements[index];
-    if (getComputedStyle(element).position !== "static") found.push(element);
+    const style = getComputedStyle(element);
+    // The browser has no style for what is not displayed, and would have to compute it.
+    if (element.firstElementChild && style.display === "none") {
+      index += element.querySelectorAll("*").length;
+      continue;
+    }
+    if (style.position !== "static") found.push(element);
     if (shadowOf(element)) positionedIn(shadowOf(element), found);
   }
   return found;
@@ -19,10 +25,13 @@ function positionedIn(root, found = []) {
 function layersInView(afresh) {
   if (afresh) positioned = positionedIn(document);
   const layers = positioned.map((element) => ({ element, rect: element.getBoundingClientRect() }));
-  return layers.filter(({ rect }) => overlaps(rect, view.clip) && areaOf(rect) > 0);
+  const inView = layers.filter(({ rect }) => overlaps(rect, view.clip) && areaOf(rect) > 0);
+  // Every text is held against these, and a plain object is quicker to read.
+  return inView.map(({ element, rect }) => ({ element, rect: rect.toJSON() }));
 }
 
 function alphaOf(colour) {
+  if (colour === "rgba(0, 0, 0, 0)") return 0;
   const alpha = /(?:^rgba\(.*,|\/) ([\d.]+)\)$/.exec(colour);
   return alpha ? Number(alpha[1]) : 1;
 }

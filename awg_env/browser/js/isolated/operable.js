@@ -26,12 +26,11 @@ const isNativeControl = (element, tag) =>
   ((tag === "video" || tag === "audio") && element.controls);
 
 // Why an element might be operable, as flags. `decideOperable` has the last word.
-function cluesOf(element, tag, heard, cursor, parentCursor, findings) {
+function cluesOf({ element, tag, names, role, cursor, editable }, heard, parentCursor, findings) {
   let clues = heard & HANDLER_FLAGS;
-  if (tag === "body" || tag === "html") return isEditingHost(element) ? CONTROL : 0;
-  if (isNativeControl(element, tag) || isEditingHost(element)) return clues | CONTROL;
-  if (OPERABLE_ROLES.has(element.getAttribute("role"))) return clues | CONTROL;
-  for (const name of element.getAttributeNames()) {
+  if (tag === "body" || tag === "html") return editable ? CONTROL : 0;
+  if (isNativeControl(element, tag) || editable || OPERABLE_ROLES.has(role)) return clues | CONTROL;
+  for (const name of names) {
     if (name === "onclick" || name === "ondblclick") clues |= CLICK;
     else if (name === "onmousedown" || name === "onmouseup") clues |= PRESS;
     else if (name === "onmouseover" || name === "onmouseenter") clues |= HOVER;
@@ -42,7 +41,7 @@ function cluesOf(element, tag, heard, cursor, parentCursor, findings) {
 }
 
 const isItem = (child) => typeof child !== "string";
-const hasWords = (child) => !isItem(child) && /\S/.test(child);
+const hasWords = (child) => child !== " " && !isItem(child) && /\S/.test(child);
 
 // The like children of a container with one click handler: that handler tells them apart.
 function delegatedRows(item) {
@@ -59,8 +58,8 @@ function delegatedRows(item) {
 // Called once the children are decided. A handler on a container seldom makes it a target.
 function decideOperable(item, insideControl) {
   const { clues } = item;
-  if (item.holdsOperable && GROUPING_ROLES.test(item.element.getAttribute("role"))) return false;
-  if (clues & CONTROL && isAriaSlider(item.element)) {
+  if (item.holdsOperable && item.role && GROUPING_ROLES.test(item.role)) return false;
+  if (clues & CONTROL && item.role && isAriaSlider(item.element)) {
     withdrawIds(item);
     return true;
   }
@@ -103,7 +102,7 @@ const DATA_ATTRIBUTE = /^data-(?!v-|testid|slot|react)/;
 const MAX_TARGETS_IN_A_PRESSED = 3;
 
 // Many pages serve every click from the document, by a word such as "delete-row" in this attribute.
-const declaredAction = (element) => /^[\w-]+$/.exec(element.dataset?.action ?? "")?.[0];
+const declaredAction = (element) => /^[\w-]+$/.exec(element.getAttribute("data-action") ?? "")?.[0];
 
 const hasData = (element) => element.getAttributeNames().some((name) => DATA_ATTRIBUTE.test(name));
 const fillsTheView = (rect) =>
@@ -111,24 +110,23 @@ const fillsTheView = (rect) =>
 
 // `outer.served`: an ancestor below the body has handlers.
 function reviseClues(item, outer, canRightClick) {
-  const { element, tag } = item;
+  const { element, tag, names, role } = item;
   if (tag === "body" || tag === "html") return;
-  for (const name of element.getAttributeNames()) {
+  for (const name of names) {
     if (!name.startsWith("on")) continue;
     item.hints |= HINT_OF_ATTRIBUTE[name];
     if (name === "onpointerdown" || name === "onpointerup") item.clues |= PRESS;
     if (/\btarget\b|\(event\b/.test(element.getAttribute(name))) item.hints |= AIMS;
   }
   if (item.hints & MENU && canRightClick) item.clues |= CLICK;
-  const role = element.getAttribute("role");
   item.isGrid = role === "grid" || role === "treegrid";
   const isHeader = role === "columnheader" || role === "rowheader";
   const isCell = role === "gridcell" || (outer.inGrid && tag === "td" && !role);
-  if (isCell || (isHeader && outer.served) || element.hasAttribute("aria-sort"))
-    item.clues |= CLICK;
-  else if (outer.served && element.getAttribute("tabindex") === "0" && !role) item.clues ||= PRESS;
+  if (isCell || (isHeader && outer.served) || names.includes("aria-sort")) item.clues |= CLICK;
+  if (!names.includes("tabindex")) return;
+  if (outer.served && element.getAttribute("tabindex") === "0" && !role) item.clues ||= PRESS;
   // Keys reach only what takes the focus. A dialog takes it to hear Escape, and a pane to scroll.
-  if (!element.hasAttribute("tabindex") || GROUPING_ROLES.test(role)) return;
+  if (GROUPING_ROLES.test(role)) return;
   const isPart = (item.hints & KEYS || outer.hearsKeys) && !fillsTheView(item.rect) && !scrollsAtAll(element);
   item.takesKeys = isPart || (item.hints & (KEYS | FOCUS) && element.tabIndex >= 0);
 }
@@ -136,7 +134,7 @@ function reviseClues(item, outer, canRightClick) {
 function likeGroups(items) {
   const groups = new Map();
   for (const item of items) {
-    const kind = `${item.tag} ${[...item.element.classList].find((name) => !STATE_CLASS.test(name))}`;
+    const kind = `${item.tag} ${classesOf(item.element).find((name) => !STATE_CLASS.test(name))}`;
     if (!groups.get(kind)?.push(item)) groups.set(kind, [item]);
   }
   return [...groups.values()];
@@ -197,8 +195,7 @@ function serveEachChild(item) {
 
 // `decideOperable`, for an element that is not a control.
 function decideDelegator(item, insideControl) {
-  const { element, tag, hints } = item;
-  const role = element.getAttribute("role");
+  const { tag, hints, role } = item;
   // Frameworks put an empty handler on their roots, and pages on what a distant handler serves.
   const clues = item.clues | (hints & IDLE && !item.holdsOperable ? CLICK : 0);
   if (insideControl) return !!(clues & CLICK) && (!item.holdsOperable || item.holdsLooseText);

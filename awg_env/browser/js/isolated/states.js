@@ -19,8 +19,8 @@ const SWITCHED_ON = ":is(.on, .is-on):is([class*=switch], [class*=toggle])";
 const STATE_ATTRIBUTES =
   "[data-state=checked], [data-state=on], [data-state=active], [data-selected=true], [data-active=true]";
 
-function ariaState(element, attrs) {
-  for (const name of element.getAttributeNames()) {
+function ariaState(element, names, attrs) {
+  for (const name of names) {
     if (!name.startsWith("aria-")) continue;
     const [key, value] = [name.slice(5), element.getAttribute(name)];
     if (key === "expanded") attrs[value === "true" ? "expanded" : "collapsed"] = "";
@@ -32,7 +32,8 @@ function ariaState(element, attrs) {
     else if (key === "sort" && value && value !== "none") attrs.sort = value;
     else if (key === "invalid" && value && value !== "false") attrs.invalid = "";
   }
-  if (element.ariaValueText) attrs.value = element.ariaValueText;
+  if ("value" in attrs && element.ariaValueText) attrs.value = element.ariaValueText;
+  if (!names.includes("role")) return;
   const role = element.getAttribute("role");
   const implied = role === element.localName || (role === "link" && element.localName === "a");
   if ((OPERABLE_ROLES.has(role) && !implied) || SHOWN_ROLES.test(role)) attrs.role = role;
@@ -64,13 +65,13 @@ function fieldState(field, tag, attrs) {
   if (field.matches(":user-invalid")) attrs.invalid = "";
 }
 
-function stateOf(element, tag) {
+function stateOf(element, tag, names = element.getAttributeNames(), editable = isEditingHost(element)) {
   const attrs = {};
-  ariaState(element, attrs);
+  ariaState(element, names, attrs);
   if (tag === "input" || tag === "textarea" || tag === "select") fieldState(element, tag, attrs);
   else if (tag === "summary") attrs[element.parentElement?.open ? "expanded" : "collapsed"] = "";
   else if (tag === "progress" || tag === "meter") attrs.value = `${element.value}/${element.max}`;
-  else if (isEditingHost(element)) attrs.editable = "";
+  else if (editable) attrs.editable = "";
   if (CONTROL_TAGS.has(tag) && element.matches(":disabled")) attrs.disabled = "";
   if (element.willValidate) describeConstraints(element, attrs);
   return attrs;
@@ -97,7 +98,7 @@ addEventListener(
 
 // Struck words are no longer meant, and words on two colours are two things, as in a diff.
 function describeLook(item, style, parentCursor) {
-  if (style.cursor === "not-allowed" && parentCursor !== "not-allowed") item.attrs.disabled = "";
+  if (item.cursor === "not-allowed" && parentCursor !== "not-allowed") item.attrs.disabled = "";
   if (!item.holdsText) return;
   const isPlain = /^(span|div|p|label|strike)$/.test(item.tag) && !item.element.control;
   if (isPlain && style.textDecorationLine.includes("line-through")) item.tag = "del";
@@ -114,10 +115,10 @@ function meansAState(name, element) {
 }
 
 function statesInClasses(element) {
-  const names = [...element.classList].filter(
-    (name) => !NEGATED_CLASS.test(name) && meansAState(name, element),
+  const names = classesOf(element).filter(
+    (name) => STATE_CLASS.test(name) && !NEGATED_CLASS.test(name) && meansAState(name, element),
   );
-  return names.map((name) => STATE_CLASS.exec(name)?.[1].toLowerCase()).filter(Boolean);
+  return names.map((name) => STATE_CLASS.exec(name)[1].toLowerCase());
 }
 
 // A step of a wizard, or a disabled button, has a state but no id. A panel's "active" only shows it.
@@ -129,7 +130,7 @@ const isShortLine = ({ element, rect, shown, children, holdsOperable }) =>
   element.hasAttribute("class");
 
 // A wrapper that holds nothing but a control may carry the control's class.
-function describeStyledState({ element, attrs, operable }) {
+function describeStyledState({ element, attrs, operable, names = element.getAttributeNames() }) {
   if (LEAF_TAGS.has(element.localName) || element.matches("html, body") || "editable" in attrs)
     return;
   const parent = element.parentElement;
@@ -142,9 +143,7 @@ function describeStyledState({ element, attrs, operable }) {
   if (operable && element.matches(".unread, .is-unread")) attrs.unread = "";
   if (states.includes("disabled")) attrs.disabled = "";
   // An element that states its choice in ARIA uses "active" for the keyboard's place.
-  const stated = CHOICE_STATES.some(
-    (state) => state in attrs || element.hasAttribute(`aria-${state}`),
-  );
+  const stated = CHOICE_STATES.some((state) => state in attrs || names.includes(`aria-${state}`));
   const chosen = states.some((state) => state !== "disabled") || element.matches(STATE_ATTRIBUTES);
   if (stated) return;
   if (chosen) attrs[states.includes("checked") ? "checked" : "selected"] = "";

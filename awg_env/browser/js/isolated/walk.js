@@ -24,8 +24,8 @@ const spillsInto = (element, rect, clip) =>
   rect.top + Math.max(element.scrollHeight, rect.height) > clip.top &&
   rect.left + Math.max(element.scrollWidth, rect.width) > clip.left;
 
-function clipsItsContent(element, tag, style) {
-  if (style.overflow === "visible" || /^(inline|contents)$/.test(style.display)) return false;
+function clipsItsContent({ element, tag, overflow }, style) {
+  if (overflow === "visible" || /^(inline|contents)$/.test(style.display)) return false;
   // The root's overflow, or else the body's, applies to the viewport.
   if (tag === "body") return getComputedStyle(element.parentElement).overflow !== "visible";
   return tag !== "html";
@@ -34,8 +34,8 @@ function clipsItsContent(element, tag, style) {
 // What an element hands down to its children.
 function scopeInside(item, style, outer) {
   const { element, tag, rect } = item;
-  const scope = { ...outer, clip: item.clip, cursor: style.cursor, depth: outer.depth + 1 };
-  if (tag === "svg" || clipsItsContent(element, tag, style)) {
+  const scope = { ...outer, clip: item.clip, cursor: item.cursor, depth: outer.depth + 1 };
+  if (tag === "svg" || clipsItsContent(item, style)) {
     const [x, y] = [style.overflowX === "visible", style.overflowY === "visible"];
     const bounds = box(
       x ? -Infinity : rect.left, y ? -Infinity : rect.top,
@@ -44,11 +44,11 @@ function scopeInside(item, style, outer) {
     const scrolls = wholePage && scrollsAtAll(element) && overlaps(rect, scope.clip);
     scope.clip = scrolls ? contentBox(element, rect) : intersect(scope.clip, bounds);
   }
-  if (style.position !== "static") scope.absoluteClip = scope.clip;
+  if (item.position !== "static") scope.absoluteClip = scope.clip;
   const fill = style.backgroundColor;
   if (style.backgroundImage !== "none") scope.backdrop = null;
   else if (alphaOf(fill) > 0) scope.backdrop = fill;
-  if (item.clues & CONTROL && !isEditingHost(element)) scope.insideControl = true;
+  if (item.clues & CONTROL && !item.editable) scope.insideControl = true;
   scope.served ||= !!(item.clues & (CLICK | PRESS));
   scope.hearsKeys ||= item.hints & KEYS && tag !== "body" && tag !== "html";
   scope.inGrid ||= item.isGrid;
@@ -56,8 +56,8 @@ function scopeInside(item, style, outer) {
   return scope;
 }
 
-function isScreenReaderOnly(style) {
-  if (style.position !== "absolute" && style.position !== "fixed") return false;
+function isScreenReaderOnly(style, position = style.position) {
+  if (position !== "absolute" && position !== "fixed") return false;
   return /^rect\([01]px, [01]px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath);
 }
 
@@ -88,7 +88,10 @@ class Walk {
 
   run() {
     const { clip } = view;
-    const scope = { clip, absoluteClip: clip, backdrop: "rgb(255, 255, 255)", depth: 0 };
+    const scope = {
+      clip, absoluteClip: clip, backdrop: "rgb(255, 255, 255)", depth: 0, cursor: "",
+      insideControl: false, served: false, hearsKeys: false, inGrid: false, underWheel: false,
+    };
     const root = document.documentElement && this.visit(document.documentElement, scope);
     this.labels.forEach((label) => this.resolveLabel(label));
     adoptUnseenFields(this.unseenFields, this.itemOf);
@@ -110,26 +113,37 @@ class Walk {
       return null;
     }
     const style = getComputedStyle(element);
-    if (style.display === "none") return tag === "input" ? this.passOver(element) : null;
-    if (isScreenReaderOnly(style)) return this.passOver(element);
+    const { display, position } = style;
+    if (display === "none") return tag === "input" ? this.passOver(element) : null;
+    if (isScreenReaderOnly(style, position)) return this.passOver(element);
     const transparent = style.opacity === "0";
     if (transparent && !mayBeTransparent(element)) return this.passOver(element);
 
-    const clip = { fixed: view.screen, absolute: outer.absoluteClip }[style.position] ?? outer.clip;
+    const clip = position === "fixed" ? view.screen : position === "absolute" ? outer.absoluteClip : outer.clip;
     const visible = style.visibility === "visible";
     const longest = Math.max(rect.width, rect.height);
     const sizable = SHAPES.has(tag) || tag === "img" ? longest > 2 : areaOf(rect) > 1;
     const shown = visible && sizable && overlaps(rect, clip) && clip.bottom > clip.top;
-    const item = { element, tag, rect, clip, shown, attrs: {}, children: [] };
-    Object.assign(item, { clues: 0, hints: 0, holdsOperable: 0 });
-    item.inline = style.display === "inline" || style.display === "contents";
-    item.spaced = item.inline && (style.marginLeft !== "0px" || style.marginRight !== "0px");
-    if (visible) this.gatherClues(item, style, outer);
+    const inline = display === "inline" || display === "contents";
+    const names = element.getAttributeNames();
+    // What several rules ask of the browser is asked once, and all items have the same fields.
+    const item = {
+      element, tag, rect, clip, shown, visible, inline, position, names,
+      role: names.includes("role") ? element.getAttribute("role") : null,
+      cursor: style.cursor, overflow: style.overflow, editable: isEditingHost(element),
+      spaced: inline && (style.marginLeft !== "0px" || style.marginRight !== "0px"),
+      attrs: {}, children: [], parent: undefined, clues: 0, hints: 0, holdsOperable: 0,
+      isGrid: false, takesKeys: false, holdsText: false, holdsLooseText: false, holdsIcons: false,
+      operable: undefined, covered: false, point: null, picture: false, fill: null,
+      look: null, filled: null, setting: null, signature: "", id: "",
+    };
+    if (visible) this.gatherClues(item, outer);
     if (tag === "br" || !item.inline) linePlace = "start";
 
     const isIcon = tag === "svg" && (outer.insideControl || longest <= MAX_ICON_PIXELS);
-    if (!LEAF_TAGS.has(tag) && !isIcon && style.contentVisibility !== "hidden") {
-      this.visitChildren(item, style, scopeInside(item, style, outer));
+    const nodes = LEAF_TAGS.has(tag) || isIcon ? [] : childrenOf(element);
+    if (nodes.length && style.contentVisibility !== "hidden") {
+      this.visitChildren(item, nodes, style, scopeInside(item, style, outer));
     }
     putInVisualOrder(item, style);
     const blank = !item.children.some((child) => isItem(child) || hasWords(child));
@@ -151,29 +165,30 @@ class Walk {
     return null;
   }
 
-  gatherClues(item, style, outer) {
-    const { element, tag } = item;
+  gatherClues(item, outer) {
+    const { element, tag, names } = item;
     const heard = probe(element);
-    item.clues = cluesOf(element, tag, heard, style.cursor, outer.cursor, this.findings);
+    item.clues = cluesOf(item, heard, outer.cursor, this.findings);
     item.hints = heard & ~HANDLER_FLAGS;
     reviseClues(item, outer, this.full);
     // Inside a row with a pointer cursor, the cursor cannot set a link apart.
-    if (style.cursor === "pointer" && declaredAction(element)) item.clues |= POINTER;
-    if (element.matches(POPUPS)) this.popups.push(element);
-    if (element.hasAttribute("aria-labelledby")) this.labelled.push(element);
+    if (item.cursor === "pointer" && declaredAction(element)) item.clues |= POINTER;
+    const mayPopUp = item.role || tag === "dialog" || names.includes("popover");
+    if (mayPopUp && element.matches(POPUPS)) this.popups.push(element);
+    if (names.includes("aria-labelledby")) this.labelled.push(element);
   }
 
-  visitChildren(item, style, scope) {
+  visitChildren(item, nodes, style, scope) {
     const { element } = item;
     const folded = item.tag === "details" && !element.open;
-    const readable = style.visibility === "visible" && !folded;
-    for (const node of childrenOf(element)) {
-      if (node.nodeType === Node.TEXT_NODE) {
+    const readable = item.visible && !folded;
+    for (const node of nodes) {
+      const type = node.nodeType;
+      if (type === Node.TEXT_NODE) {
         const text = readable ? readableText(node, element, style, scope, this.layers) : " ";
-        item.holdsLooseText ||= hasWords(text);
-        item.holdsText ||= hasWords(text);
+        if (hasWords(text)) item.holdsText = item.holdsLooseText = true;
         addChild(item, text);
-      } else if (node.nodeType === Node.ELEMENT_NODE && (!folded || node.localName === "summary")) {
+      } else if (type === Node.ELEMENT_NODE && (!folded || node.localName === "summary")) {
         const child = this.visit(node, scope);
         if (child?.fill && child.fill !== (item.children.at(-1)?.fill ?? child.fill)) addChild(item, " ");
         addChild(item, child ?? " ");
@@ -188,16 +203,16 @@ class Walk {
 
   describe(item, style, outer) {
     const { element, tag } = item;
-    item.attrs = stateOf(element, tag);
+    item.attrs = stateOf(element, tag, item.names, item.editable);
     if (tag === "label" && element.control) {
       this.labels.push(item);
       item.couldStandIn = !item.holdsOperable && (item.clues || contains(element, element.control));
       Object.assign(item, { clues: 0, hints: 0, holdsLooseText: false, holdsOperable: 1 });
     }
-    if (element.matches(CELLS)) describeSpans(item);
-    else if (element.matches(TABLES)) this.tables.push(item);
+    if (tag === "td" || tag === "th" || (item.role && element.matches(CELLS))) describeSpans(item);
+    else if (tag === "table" || (item.role && element.matches(TABLES))) this.tables.push(item);
     // A grip is of use only to an agent that can drag.
-    if (!this.extended && style.cursor.endsWith("-resize") && !item.holdsText) return;
+    if (!this.extended && item.cursor.endsWith("-resize") && !item.holdsText) return;
     if (decideOperable(item, outer.insideControl)) makeOperable(item);
     this.hasCovered ||= item.covered;
     describeLook(item, style, outer.cursor);
@@ -221,13 +236,15 @@ class Walk {
     if (item.operable && (tag === "canvas" || tag === "svg") && !item.holdsText) {
       describePlace(item);
     }
-    describePane(item, style, item.hints & WHEEL || outer.underWheel);
+    const nearWheel = item.hints & WHEEL || outer.underWheel;
+    const mayScroll = nearWheel || item.overflow !== "visible" || tag === "body" || wheelPanes.has(element);
+    if (mayScroll) describePane(item, style, nearWheel);
     if (item.attrs.scroll) this.panes.push(item);
     item.picture =
       PICTURE_TAGS.has(tag) ||
       element.type === "image" ||
       (!item.holdsText && !item.children.some(isItem) && style.backgroundImage.startsWith("url"));
-    this.captcha ||= CAPTCHA_TAGS.has(tag) && looksLikeCaptcha(element);
+    this.captcha ||= CAPTCHA_TAGS.has(tag) && looksLikeCaptcha(item);
   }
 
   // A label's words move onto its field. If the field is hidden, the label stands in for it.

@@ -126,7 +126,7 @@ const READS_DATA = /target\.(?:dataset\.([a-z]+)\b|(?:get|has)Attribute\(["'`]da
 const TESTS_TAG = /target\.(?:tagName|nodeName|localName)\s*===?\s*["'`](\w+)/g;
 const { keys: keysOf } = Object;
 const servedFlags = newWeakMap();
-let lastProbe = null;
+let lastNoted = null;
 
 // These properties of the window are not watched, so it answers probes from the start.
 const WINDOW_HANDLERS = ["onclick", "onmousedown", "onmouseup", "onpointerdown", "onpointerup"];
@@ -143,9 +143,7 @@ function flagsOfTable(table) {
 
 // Runs on an ancestor that has handlers, as a probe passes it on the way down to an element.
 function noteServedHandlers(probe) {
-  if (probe === lastProbe) return;
-  lastProbe = probe;
-  const element = probe.target;
+  const element = (lastNoted = probe.target);
   let flags = 0;
   try {
     for (const key of element instanceof Element ? keysOf(element) : []) {
@@ -170,7 +168,8 @@ function revisedFlags(target, handlers, flags) {
   const served = servedFlags.get(target) ?? 0;
   const onWindow = target === window && WINDOW_HANDLERS.some((name) => window[name]);
   const listens = flags & (CLICK | PRESS) || onWindow ? LISTENS : 0;
-  if (listens) listen(target, "awg:probe", noteServedHandlers, true);
+  // One ancestor's listener is enough, and each further one would slow every probe below it.
+  if (listens && lastNoted !== target) listen(target, "awg:probe", noteServedHandlers, true);
   // A root listens to every kind of event, on behalf of its descendants.
   if (keysOf(target).some((key) => REACT_ROOT.test(key))) return served | listens;
   let own = target === window && (window.onkeydown || window.onkeypress) ? KEYS : 0;

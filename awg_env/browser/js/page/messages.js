@@ -39,10 +39,10 @@ function textsInView() {
 
 // Looks, and then runs the timer that has waited for `delay`.
 function glimpse(delay, run) {
-  if (!(delay >= MESSAGE_DELAY.min && delay <= MESSAGE_DELAY.max)) return run();
+  if (!(delay >= MESSAGE_DELAY.min && delay <= MESSAGE_DELAY.max)) return run?.();
   const before = textsInView();
-  run();
-  const after = new Set(textsInView());
+  run?.();
+  const after = new Set(run ? textsInView() : before);
   for (const text of before) glimpses.set(text, { time: realNow(), removed: !after.has(text) });
 }
 
@@ -53,7 +53,7 @@ const wasLoadingAt = (time) =>
     return startTime <= moment && moment <= responseEnd;
   });
 
-serve("glimpse", (delay) => glimpse(delay, () => {}));
+serve("glimpse", (delay) => glimpse(delay));
 serve("messages", (since) => {
   glimpses.forEach(({ time }, text) => time < since && glimpses.delete(text));
   if (!glimpses.size) return [];
