@@ -1,5 +1,6 @@
 """Our scripts in a frame: what runs in the page's own world, and calls to our isolated one."""
 
+import asyncio
 import json
 import uuid
 from contextlib import suppress
@@ -77,6 +78,8 @@ class Frame:
         self._name = ""
         self.is_searched = False
         """Whether `open_closed_roots` has seen the whole of the present document."""
+        self.was_read = False
+        """Whether the present document has been observed."""
 
     async def call(self, method: str, *args: object, view: View | None = None) -> Any:
         """Call a method of api.js. Its refusals are the agent's mistakes."""
@@ -93,6 +96,11 @@ class Frame:
         parent, key = self.parent
         view, outer = await parent.call_in_place("frameView", key)
         return await self.call(method, *args, view=view), outer.inside(view)
+
+    async def settle(self, *args: object) -> Any:
+        """Call `settle`. It mostly waits, so a new document is searched meanwhile."""
+        searches = [] if self.is_searched or self._context is None else [self.open_closed_roots()]
+        return (await asyncio.gather(self.call("settle", *args), *searches))[0]
 
     async def child(self, key: int) -> "Frame":
         if key not in self.children:
@@ -147,24 +155,25 @@ class Frame:
 
     def forget_document(self) -> None:
         self._context = None
-        self.is_searched = False
+        self.is_searched = self.was_read = False
         self.children = {}
 
     async def _use_api(self, member: str) -> dict[str, Any]:
-        if self._context is None:
-            await self._install()
-        return await self._evaluate(f"{self._name}.{member}", self._context)
-
-    async def _install(self) -> None:
+        if self._context is not None:
+            return await self._evaluate(f"{self._name}.{member}", self._context)
         world = {"frameId": self.frame_id, "worldName": WORLD_NAME}
-        context = (await self._send("Page.createIsolatedWorld", world))["executionContextId"]
+        self._context = (await self._send("Page.createIsolatedWorld", world))["executionContextId"]
         # A new process reuses context numbers, so a stale one must not find the API by accident.
-        name = f"awg{uuid.uuid4().hex}"
+        self._name = f"awg{uuid.uuid4().hex}"
         # The first script never varies, so a process compiles it once for all of its documents.
         api = f'(() => {{"use strict";\n{_bundle("isolated", _ISOLATED)}\nreturn api;}})()'
-        await self._evaluate(f"void (globalThis.awgApi ??= {api})", context)
-        await self._evaluate(f"void (globalThis.{name} = awgApi)", context)
-        self._context, self._name = context, name
+        scripts = (
+            f"void (globalThis.awgApi ??= {api})",
+            f"(globalThis.{self._name} = awgApi).{member}",
+        )
+        return (await asyncio.gather(*(self._evaluate(each, self._context) for each in scripts)))[
+            -1
+        ]
 
     async def _evaluate(self, expression: str, context: int | None) -> dict[str, Any]:
         reply = await self._send(

@@ -134,7 +134,7 @@ class Settler:
         """Whether every frame came to rest, with no document replaced meanwhile."""
         budget = (self._deadline - time.time()) * 1000
         frames, hurry = tab.frame.family(), self._options.skip_animations
-        calls = (frame.call("settle", self._since, budget, hurry) for frame in frames)
+        calls = (frame.settle(self._since, budget, hurry) for frame in frames)
         results = await asyncio.gather(*calls, return_exceptions=True)
         for frame, result in zip(frames, results, strict=True):
             if isinstance(result, BaseException):
