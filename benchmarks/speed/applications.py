@@ -1,4 +1,4 @@
-"""The sandbox's and Infinity's pages, opened for the systems that cannot start them themselves."""
+"""The applications, opened for the systems that cannot start them themselves."""
 
 import json
 import os
@@ -15,16 +15,17 @@ _NEEDED = ("proxy", "extra_http_headers", "storage_state")
 
 
 @contextmanager
-def open_to_peers() -> Iterator[None]:
+def open_to_peers(names: list[str]) -> Iterator[None]:
     """Start an episode of each application, and tell `workload.entrance` how to join it."""
     entrances = {}
     with ExitStack() as stack:
-        for name, application in APPLICATIONS.items():
-            env = awg_env.make_async(application.env_id, task=application.task)
+        for name in names:
+            application = APPLICATIONS[name]
+            env = awg_env.make_async(application.env_id, **application.arguments)
             stack.callback(lambda env=env: run(env.close()))  # type: ignore[misc]
-            observation, _ = run(env.reset(seed=FIRST_SEED))
+            observation, info = run(env.reset(seed=FIRST_SEED))
             run(env.release())
-            task = env.suite.task(TaskRequest(application.task, FIRST_SEED))
+            task = env.suite.task(TaskRequest(info["task_id"], FIRST_SEED))
             arguments = context_arguments(run(task.prepare(SessionOptions())))
             context = {key: arguments[key] for key in _NEEDED}
             width, height = env.settings.viewport

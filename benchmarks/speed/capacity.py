@@ -1,35 +1,37 @@
-"""Many environments at once, and ever larger pages. Prints one round's figures as JSON."""
+"""`python -m benchmarks.speed.capacity`: steps a second and memory, with many environments.
+
+Resets are paid for, and not counted as steps.
+"""
 
 import asyncio
-import json
-import statistics
-import tempfile
 import time
 from contextlib import AsyncExitStack
-from pathlib import Path
 
 import awg_env
+from awg_agents.rollout import EnvSpec, Execution, Job, Rollout
 from awg_env.async_env import AsyncEnv
-from benchmarks.machine import megabytes, serving
-from benchmarks.speed.workload import FIRST_SEED
+from benchmarks.machine import megabytes
+from benchmarks.speed.workload import FIRST_SEED, SANDBOX
 
 SECONDS = 4
 POLICY_SECONDS = 0.2
-PAGE_SIZES = (5_000, 50_000)
-_STEPS_PER_EPISODE = 5
-_ROW = '<div><h4>Item {0}</h4><p>Text <a href="#{0}">link</a></p><button>Buy</button></div>'
-_ELEMENTS_IN_A_ROW = 5
+STEPS_PER_EPISODE = 5
+TRIES = 8
+WARM_UP = ("shop-price", "admin-sku", "forum-open-topic", "helpdesk-postpone", "cms-new-author")
+TEMPLATES = (
+    *("shop-add-to-basket", "admin-order-note", "forum-reply"),
+    *("helpdesk-log-time", "cms-postpone-event"),
+)
 
 
-async def _steps_per_second(envs: list[AsyncEnv], thinking: float = 0) -> float:
-    """Resets are paid for, and not counted as steps."""
+async def _clicks_per_second(envs: list[AsyncEnv], thinking: float = 0) -> float:
     began, steps = time.perf_counter(), 0
 
     async def play(env: AsyncEnv) -> None:
         nonlocal steps
         while time.perf_counter() - began < SECONDS:
             await env.reset()
-            for _ in range(_STEPS_PER_EPISODE):
+            for _ in range(STEPS_PER_EPISODE):
                 await asyncio.sleep(thinking)
                 observation, *_ = await env.step("click('A')")
                 if observation["error"]:
@@ -40,8 +42,7 @@ async def _steps_per_second(envs: list[AsyncEnv], thinking: float = 0) -> float:
     return steps / (time.perf_counter() - began)
 
 
-async def _many() -> dict[str, float]:
-    figures = {}
+async def _miniwob() -> None:
     envs: list[AsyncEnv] = []
     async with AsyncExitStack() as stack:
         for count in (1, 8, 32):
@@ -49,40 +50,29 @@ async def _many() -> dict[str, float]:
                 env = awg_env.make_async("AutoWeb-MiniWoB-v0", task="click-checkboxes")
                 envs.append(await stack.enter_async_context(env))
                 await env.reset(seed=FIRST_SEED + len(envs))
-            figures[f"steps/s at {count}"] = await _steps_per_second(envs)
-            figures[f"MB at {count}"] = megabytes()
-        figures["steps/s at 32, waiting"] = await _steps_per_second(envs, POLICY_SECONDS)
-    return figures
+            rate = await _clicks_per_second(envs)
+            print(f"MiniWoB++, {count} at once: {rate:.0f} steps a second, {megabytes():.0f} MB")
+        rate = await _clicks_per_second(envs, POLICY_SECONDS)
+        print(f"The same, with a policy that takes {POLICY_SECONDS} s: {rate:.0f} steps a second")
 
 
-async def _large(folder: Path, address: str, elements: int) -> dict[str, float]:
-    rows = (_ROW.format(number) for number in range(elements // _ELEMENTS_IN_A_ROW))
-    (folder / "large.html").write_text(f"<!DOCTYPE html>{''.join(rows)}")
-    (folder / "empty.html").write_text("<!DOCTYPE html>")
-    async with awg_env.make_async("AutoWeb-Site-v0", url=f"{address}empty.html") as env:
-        await env.reset()
-        before = megabytes()
-        await env.step(f"jump_to('{address}large.html')")
-        times: dict[str, list[float]] = {"scroll": [], "hover": []}
-        for _ in range(8):
-            began = time.perf_counter()
-            *_, info = await env.step("scroll_page('down')")
-            middle = time.perf_counter()
-            await env.step(f"hover('{list(info['elements'])[2]}')")
-            times["scroll"].append(middle - began)
-            times["hover"].append(time.perf_counter() - middle)
-        figures = {f"{kind} ms": statistics.median(took) * 1000 for kind, took in times.items()}
-        figures["MB"] = megabytes() - before
-    return {f"{name} at {elements} elements": value for name, value in figures.items()}
+def _solved_per_second(rollout: Rollout, templates: tuple[str, ...], tries: int) -> float:
+    began = time.perf_counter()
+    jobs = [Job(name, FIRST_SEED, attempt=n) for name in templates for n in range(tries)]
+    episodes = list(rollout.play(jobs))
+    if failed := [episode for episode in episodes if not episode.success]:
+        raise SystemExit(f"{failed[0].task_id} was not solved: {failed[0].detail}")
+    return sum(len(episode.steps) for episode in episodes) / (time.perf_counter() - began)
 
 
-async def _measure() -> dict[str, float]:
-    figures = await _many()
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as address:
-        for elements in PAGE_SIZES:
-            figures |= await _large(Path(folder), address, elements)
-    return figures
+def _sandbox() -> None:
+    """As RL plays it: all tries at once, at problems that are new to the server."""
+    with Rollout(EnvSpec(SANDBOX), "solver", execution=Execution(TRIES)) as rollout:
+        _solved_per_second(rollout, WARM_UP, 2)  # Starts the server and the tabs, and logs in.
+        rate = _solved_per_second(rollout, TEMPLATES, TRIES)
+    print(f"The sandbox's scripted solvers, in groups of {TRIES} tries: {rate:.1f} steps a second")
 
 
 if __name__ == "__main__":
-    print(json.dumps(asyncio.run(_measure())))
+    asyncio.run(_miniwob())
+    _sandbox()

@@ -1,31 +1,29 @@
-"""BrowserGym, in its own virtual environment."""
+"""BrowserGym with its fixed waits turned off, in its own virtual environment."""
 
 import functools
+import logging
 import os
 from typing import Any
 
 import browsergym.miniwob
 import gymnasium as gym
-from browsergym.utils.obs import flatten_axtree_to_str
 from playwright.sync_api import BrowserType
 
-from benchmarks.speed.workload import APPLICATIONS, VIEWPORT, Move, entrance, main
+from benchmarks.speed.workload import APPLICATIONS, Move, entrance, main
 
 gym.register_envs(browsergym.miniwob)
 _BID = "(selector) => document.querySelector(selector).closest('[bid]').getAttribute('bid')"
 
 
 class BrowserGym:
-    def __init__(self, target: str, tuned: bool) -> None:
-        settings: dict[str, Any] = {"pre_observation_delay": 0, "slow_mo": 0} if tuned else {}
+    def __init__(self, target: str) -> None:
+        settings: dict[str, Any] = {"pre_observation_delay": 0, "slow_mo": 0}
         name = "openended"
         self._on_application = target in APPLICATIONS
         if self._on_application:
             site = entrance(target)
             settings |= {"task_kwargs": {"start_url": site["url"]}, "viewport": site["viewport"]}
             settings["pw_context_kwargs"] = site["context"]
-        elif "://" in target:
-            settings |= {"task_kwargs": {"start_url": target}, "viewport": VIEWPORT}
         else:
             name = f"miniwob.{target}"
         self._env: Any = gym.make(f"browsergym/{name}", **settings)
@@ -33,9 +31,7 @@ class BrowserGym:
     def reset(self, seed: int) -> None:
         self._observation, _ = self._env.reset(seed=seed)
 
-    def action(self, move: Move | None) -> str:
-        if move is None:
-            return f"scroll(0, {VIEWPORT['height']})"
+    def action(self, move: Move) -> str:
         # Untimed. Tuned, it may have observed a page whose scripts had yet to add the element.
         page = self._env.unwrapped.page
         if self._on_application:
@@ -53,25 +49,14 @@ class BrowserGym:
         if self._observation["last_action_error"] and self._observation["url"] == before:
             raise RuntimeError(self._observation["last_action_error"])
 
-    def text(self) -> str:
-        """The tree without what is out of view, nor the text that has no element to say so."""
-        seen = self._observation
-        return str(
-            flatten_axtree_to_str(
-                seen["axtree_object"],
-                extra_properties=seen["extra_element_properties"],
-                filter_visible_only=True,
-                filter_with_bid_only=True,
-            )
-        )
-
     def close(self) -> None:
         self._env.close()
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # It warns of each setting at every reset.
     # Its chat window is a second browser, which takes no launch arguments.
     BrowserType.launch = functools.partialmethod(  # type: ignore[method-assign, assignment]
         BrowserType.launch, executable_path=os.environ["AWG_BROWSER"]
     )
-    main(BrowserGym)
+    main(BrowserGym, keeps_caches=False)

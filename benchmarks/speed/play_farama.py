@@ -1,4 +1,4 @@
-"""Farama's MiniWoB++, in its own virtual environment."""
+"""Farama's MiniWoB++ without screenshots, in its own virtual environment."""
 
 from typing import Any
 
@@ -12,15 +12,13 @@ _REF = "return document.querySelector(arguments[0]).closest('[data-wob_ref]').da
 
 
 class Farama:
-    def __init__(self, target: str, tuned: bool) -> None:
+    def __init__(self, target: str) -> None:
         self._env: Any = gym.make(f"miniwob/{target}-v1")
-        self._options = {"record_screenshots": False} if tuned else None
 
     def reset(self, seed: int) -> None:
-        self._observation, _ = self._env.reset(seed=seed, options=self._options)
+        self._env.reset(seed=seed, options={"record_screenshots": False})
 
-    def action(self, move: Move | None) -> Any:
-        assert move, "It plays only MiniWoB++."
+    def action(self, move: Move) -> Any:
         env = self._env.unwrapped
         ref = int(env.instance.driver.execute_script(_REF, move[0]))
         if move[1] is None:
@@ -28,10 +26,7 @@ class Farama:
         return env.create_action("FOCUS_ELEMENT_AND_TYPE_TEXT", ref=ref, text=move[1])
 
     def step(self, action: Any) -> None:
-        self._observation, *_ = self._env.step(action)
-
-    def text(self) -> str:
-        return str(self._observation["dom_elements"])
+        self._env.step(action)
 
     def close(self) -> None:
         self._env.close()

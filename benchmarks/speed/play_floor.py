@@ -6,14 +6,15 @@ Nothing is waited for but the load event of a page.
 import asyncio
 import os
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Browser, async_playwright
 
 from awg_env.browser import run
 from awg_env.browser.input import devices
 from awg_env.browser.process import launch
-from benchmarks.speed.workload import APPLICATIONS, SANDBOX, VIEWPORT, Move, entrance, main
+from benchmarks.speed.workload import APPLICATIONS, INFINITY, Move, entrance, main
 
 _WALK = """JSON.stringify([...document.querySelectorAll("body *")].flatMap((element) => {
   const { top, bottom, width } = element.getBoundingClientRect();
@@ -23,17 +24,15 @@ _WALK = """JSON.stringify([...document.querySelectorAll("body *")].flatMap((elem
 
 
 class Floor:
-    def __init__(self, target: str, tuned: bool) -> None:
-        self._in_place = "://" not in target and target not in APPLICATIONS
-        self._loads = target in APPLICATIONS and APPLICATIONS[target].env_id == SANDBOX
-        url = f"{os.environ['MINIWOB_URL']}{target}.html" if self._in_place else target
-        plain = {"url": url, "viewport": VIEWPORT, "context": {}}
-        self._site: dict[str, Any] = entrance(target) if target in APPLICATIONS else plain
-        run(self._open())
+    def __init__(self, browser: Browser, target: str) -> None:
+        self._in_place = target not in APPLICATIONS
+        self._loads = not self._in_place and APPLICATIONS[target].env_id != INFINITY
+        url = f"{os.environ['MINIWOB_URL']}{target}.html"
+        plain = {"url": url, "viewport": {"width": 332, "height": 400}, "context": {}}
+        self._site: dict[str, Any] = plain if self._in_place else entrance(target)
+        run(self._open(browser))
 
-    async def _open(self) -> None:
-        self._driver = await async_playwright().start()
-        browser = await launch(self._driver, os.environ["AWG_BROWSER"])
+    async def _open(self, browser: Browser) -> None:
         self._page = await browser.new_page(
             viewport=self._site["viewport"], **self._site["context"]
         )
@@ -49,9 +48,7 @@ class Floor:
             run(self._page.goto(self._site["url"]))
             run(self._evaluate(_WALK))
 
-    def action(self, move: Move | None) -> list[devices.Event]:
-        if move is None:
-            return devices.wheel((640, 360), 0, VIEWPORT["height"])
+    def action(self, move: Move) -> list[devices.Event]:
         run(self._page.wait_for_selector(move[0]))
         element = f"document.querySelector({move[0]!r})"
         box = run(self._evaluate(f"{element}.getBoundingClientRect().toJSON()"))
@@ -59,23 +56,22 @@ class Floor:
         return devices.click(centre) + devices.keystrokes(move[1] or "")
 
     def step(self, action: list[devices.Event]) -> None:
-        async def act_and_walk() -> str:
+        async def act_and_walk() -> None:
             async with self._page.expect_event("load") if self._loads else nullcontext():
                 await devices.Devices(self._page, self._cdp).send(action)
-            return str(await self._evaluate(_WALK))
+            await self._evaluate(_WALK)
 
-        self._text = run(act_and_walk())
+        run(act_and_walk())
 
     async def _evaluate(self, expression: str) -> Any:
         call = {"expression": expression, "returnByValue": True}
         return (await self._cdp.send("Runtime.evaluate", call))["result"]["value"]
 
-    def text(self) -> str:
-        return self._text
-
     def close(self) -> None:
-        run(self._driver.stop())
+        run(self._page.close())
 
 
 if __name__ == "__main__":
-    main(Floor)
+    driver = run(async_playwright().start())
+    main(partial(Floor, run(launch(driver, os.environ["AWG_BROWSER"]))))
+    run(driver.stop())

@@ -1,37 +1,64 @@
-"""awg-gym with its defaults, through `gym.make`."""
+"""awg-gym through `gym.make`: with its defaults, with a screenshot, or under the first page rules.
 
+The last runs on the code of the release that had them, which joins an application as a peer does.
+"""
+
+import functools
 import math
+import sys
+import time
 from typing import Any
 
 import gymnasium as gym
+from playwright.async_api import CDPSession
 
 import awg_env
-from awg_env.browser import run
-from benchmarks.speed.workload import APPLICATIONS, Move, main
+from awg_env.browser import SessionOptions, run
+from benchmarks.speed.workload import APPLICATIONS, Move, entrance, main, walks
 
 gym.register_envs(awg_env)
 _CENTRE = """(selector) => {
   const { x, y, width, height } = document.querySelector(selector).getBoundingClientRect();
   return [x + width / 2, y + height / 2];
 }"""
+_send = CDPSession.send
+
+
+async def _send_and_time(cdp: CDPSession, method: str, params: Any = None) -> Any:
+    began = time.perf_counter()
+    reply = await _send(cdp, method, params)
+    if method == "Runtime.evaluate" and '["observe",' in params["expression"][:200]:
+        walks.append((time.perf_counter() - began) * 1000)
+    return reply
+
+
+@functools.cache
+def _environment(variant: str, target: str) -> Any:
+    """Kept from round to round, with the servers that it has started."""
+    if variant == "old rules":
+        site = entrance(target)
+        cookies = (site["context"]["storage_state"] or {}).get("cookies")
+        return gym.make(
+            "AutoWeb-Site-v0",
+            url=site["url"],
+            viewport=tuple(site["viewport"].values()),
+            proxy=site["context"]["proxy"]["server"],
+            headers=site["context"]["extra_http_headers"],
+            storage_state=cookies and {"cookies": cookies},
+            allowed_origins=[site["url"]],
+        )
+    env_id, arguments, *_ = APPLICATIONS.get(target) or ("AutoWeb-MiniWoB-v0", {"task": target})
+    return gym.make(env_id, **arguments, screenshot=variant == "screenshot")
 
 
 class Ours:
-    def __init__(self, target: str, tuned: bool) -> None:
-        self._env: Any
-        if application := APPLICATIONS.get(target):
-            self._env = gym.make(application.env_id, task=application.task)
-        elif "://" in target:
-            self._env = gym.make("AutoWeb-Site-v0", url=target)
-        else:
-            self._env = gym.make("AutoWeb-MiniWoB-v0", task=target)
+    def __init__(self, variant: str, target: str) -> None:
+        self._env = _environment(variant, target)
 
     def reset(self, seed: int) -> None:
-        self._observation, self._info = self._env.reset(seed=seed)
+        _, self._info = self._env.reset(seed=seed)
 
-    def action(self, move: Move | None) -> str:
-        if move is None:
-            return "scroll_page('down')"
+    def action(self, move: Move) -> str:
         point = run(self._env.unwrapped._env._session.tab.evaluate(_CENTRE, move[0]))
 
         def distance(name: str) -> float:
@@ -43,16 +70,18 @@ class Ours:
         return f"click('{name}')" if move[1] is None else f"type_string('{name}', '{move[1]}')"
 
     def step(self, action: str) -> None:
-        self._observation, *_, self._info = self._env.step(action)
-        if self._observation["error"]:
-            raise RuntimeError(self._observation["error"])
-
-    def text(self) -> str:
-        return str(self._observation["html"])
+        observation, *_, self._info = self._env.step(action)
+        if observation["error"]:
+            raise RuntimeError(observation["error"])
 
     def close(self) -> None:
-        self._env.close()
+        run(self._env.unwrapped._env.release())
 
 
 if __name__ == "__main__":
-    main(Ours)
+    CDPSession.send = _send_and_time  # type: ignore[method-assign, assignment]
+    if sys.argv[1] == "old rules":
+        # It keeps its context and what it has learnt of style sheets, as the suites do.
+        old = {"page_rules": 1, "renewable": True}
+        SessionOptions.__init__ = functools.partialmethod(SessionOptions.__init__, **old)  # type: ignore[method-assign, assignment]
+    main(functools.partial(Ours, sys.argv[1]))

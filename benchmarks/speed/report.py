@@ -1,164 +1,107 @@
 """The rounds' figures as Markdown tables and a chart."""
 
+import operator
 import statistics
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 from benchmarks.charts import OURS, PEER, figure, save
-from benchmarks.speed.capacity import PAGE_SIZES, POLICY_SECONDS
-from benchmarks.speed.workload import APPLICATIONS, INFINITY, PAGES, SANDBOX
+from benchmarks.speed.workload import APPLICATIONS, EPISODES, INFINITY, MINED, SANDBOX
 
 Samples = dict[str, dict[str, list[float]]]
-"""For each system and kind of work, a figure from every round."""
+"""For each system, and each work on each target, the milliseconds of every round."""
 
 SYSTEMS = {
     "ours": "awg-gym",
     "floor": "Bare browser",
-    "farama tuned": "Farama, tuned",
-    "farama default": "Farama",
-    "browsergym tuned": "BrowserGym, tuned",
-    "browsergym default": "BrowserGym",
+    "farama": "Farama, tuned",
+    "browsergym": "BrowserGym, tuned",
+    "screenshot": "With a screenshot",
+    "old rules": "Page rules 1",
 }
-WORK = {
-    "step": "MiniWoB++ step",
-    "episode": "MiniWoB++ episode",
-    **{f"scroll {page}": f"Scroll {page}.html" for page in PAGES},
+SUITES = {
+    **{
+        suite: [name for name, each in APPLICATIONS.items() if each.env_id == env_id]
+        for suite, env_id in {"Mined": MINED, "Sandbox": SANDBOX, "Infinity": INFINITY}.items()
+    },
+    "MiniWoB++": list(EPISODES),
 }
-_GROWING = ("scroll ms", "hover ms", "MB")
-TARGETS = (
-    *(("step", "farama", 4), ("step", "browsergym", 30)),
-    *(("episode", "farama", 3), ("episode", "browsergym", 30)),
-    *(("scroll json", "browsergym", 25), ("scroll os", "browsergym", 100)),
-)
+_CHARTED = {"Trac and Kanboard": "Mined"} | {name: name for name in list(SUITES)[1:]}
 
 
-@cache
-def _tokenizer() -> Any:
-    from tokenizers import Tokenizer
-
-    return Tokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
-
-
-def count_tokens(text: str) -> int:
-    return len(_tokenizer().encode(text))
+def _means(samples: Samples, system: str, work: str, group: str) -> list[float]:
+    """Each round's mean over those of a suite's targets that were played, or one target's own."""
+    figures = samples.get(system, {})
+    names = [name for name in SUITES.get(group, [group]) if f"{work} {name}" in figures]
+    rounds = zip(*(figures[f"{work} {name}"] for name in names), strict=True)
+    # Every step counts alike, and MiniWoB++'s episodes differ in length.
+    weights = [len(EPISODES[name]) if name in EPISODES and work == "step" else 1 for name in names]
+    return [statistics.fmean(each, weights) for each in rounds]
 
 
 def tables(samples: Samples) -> str:
-    times = (
-        (name, *(_spread(samples[system].get(work, [])) for work in WORK))
-        for system, name in SYSTEMS.items()
-    )
-    tokens = (
-        (
-            f"{page}.html",
-            *(_spread(samples[s][f"tokens {page}"]) for s in ("ours", "browsergym tuned")),
-        )
-        for page in PAGES
-    )
-    growth = (
-        (
-            f"{size:,}",
-            *(_spread(samples["ours"][f"{kind} at {size} elements"]) for kind in _GROWING),
-        )
-        for size in PAGE_SIZES
-    )
-    return "\n\n".join(
-        [
-            _table(("Milliseconds", *WORK.values()), times),
-            _table(("Work", "Measured", "Target"), _against_targets(samples)),
-            _table(("Tokens in a viewport", "awg-gym", "BrowserGym's tree"), tokens),
-            _table(("Elements", *_GROWING), growth),
-        ]
-    )
+    """Medians of the rounds. A ratio is taken within each round."""
 
-
-def application_tables(samples: Samples) -> str:
-    """Each application's figures, and the means over a suite's."""
-    systems = ("ours", "floor", "browsergym tuned")
-
-    def row(label: str, work: str, names: list[str]) -> tuple[str, ...]:
-        by_system = [
-            list(
-                map(statistics.mean, zip(*(samples[s][f"{work} {n}"] for n in names), strict=True))
+    def table(
+        works: Iterable[str],
+        groups: Iterable[str],
+        systems: tuple[str, ...],
+        comparisons: dict[str, tuple[str, Callable[[float, float], float], str]],
+    ) -> str:
+        head = ("Milliseconds", *(SYSTEMS[system] for system in systems), *comparisons)
+        rows = [head, ("---", *["---:"] * (len(head) - 1))]
+        for group, work in ((group, work) for group in groups for work in works):
+            means = {system: _means(samples, system, work, group) for system in systems}
+            compared = (
+                _spread(list(map(compare, means[one], means[other])), "×" * (compare is over))
+                for one, compare, other in comparisons.values()
             )
-            for s in systems
-        ]
-        ratios = [theirs / own for own, _, theirs in zip(*by_system, strict=True)]
-        return label, *map(_spread, by_system), _spread(ratios, "×")
+            if all(means.values()):
+                times = (_spread(each, with_range=False) for each in means.values())
+                rows.append((f"{group} {work}", *times, *compared))
+        return "\n".join(f"| {' | '.join(row)} |" for row in rows) + "\n"
 
-    sandbox, infinity = (
-        [name for name, application in APPLICATIONS.items() if application.env_id == env_id]
-        for env_id in (SANDBOX, INFINITY)
+    over, works = operator.truediv, ("step", "reset", "episode")
+    main = ("ours", "floor", "browsergym")
+    leads = {
+        "Times the bare browser's": ("ours", over, "floor"),
+        "Our lead over BrowserGym": ("browsergym", over, "ours"),
+    }
+    parts = (
+        table(works, SUITES, main, leads),
+        table(works[:2], APPLICATIONS, main, leads),
+        table(works, SUITES, ("ours", "farama"), {"Our lead": ("farama", over, "ours")}),
+        table(["walk"], SUITES, ("ours", "old rules"), {"Ratio": ("ours", over, "old rules")}),
+        table(
+            ["step"],
+            SUITES,
+            ("ours", "screenshot"),
+            {"Added": ("screenshot", operator.sub, "ours")},
+        ),
     )
-    rows = [
-        row("Sandbox step that loads a page", "step", sandbox),
-        row("Sandbox reset", "reset", sandbox),
-        row("Infinity step", "step", infinity),
-        row("Infinity reset", "reset", infinity),
-        *(row(f"Step, {name}", "step", [name]) for name in APPLICATIONS),
-    ]
-    head = ("Milliseconds", *(SYSTEMS[system] for system in systems), "Against BrowserGym")
-    ours = samples["ours"]
-    first = zip(*(ours[f"first step {name}"] for name in sandbox), strict=True)
-    return (
-        f"{_table(head, rows)}\n\n"
-        f"Sandbox step with empty caches: {_spread(list(map(statistics.mean, first)), ' ms')}\n"
-        f"Sandbox steps a second, in groups of eight tries: {_spread(ours['sandbox steps/s'])}"
-    )
+    return "\n".join(parts)
 
 
-def _against_targets(samples: Samples) -> Iterator[tuple[str, ...]]:
-    ours = samples["ours"]
-    for work, peer, target in TARGETS:
-        pairs = zip(samples[f"{peer} tuned"][work], ours[work], strict=True)
-        ratios = _spread([theirs / own for theirs, own in pairs], "×")
-        yield f"{WORK[work]}, against {SYSTEMS[f'{peer} tuned']}", ratios, f"{target}×"
-    rounds = [{work: ours[work][n] for work in ours} for n in range(len(ours["step"]))]
-    further = [(r["MB at 32"] - r["MB at 1"]) / 31 for r in rounds]
-    yield "Memory for each further environment, at 32", _spread(further, " MB"), "at most 40 MB"
-    for count in (1, 8, 32):
-        yield (
-            f"Steps a second at {count}, resets included",
-            _spread(ours[f"steps/s at {count}"]),
-            "",
-        )
-    gains = [r["steps/s at 8"] / r["steps/s at 1"] for r in rounds]
-    yield "Throughput at 8 environments, against 1", _spread(gains, "×"), "1.4×"
-    shares = [
-        100 * r["steps/s at 32, waiting"] / min(32 / POLICY_SECONDS, _peak(r)) for r in rounds
-    ]
-    yield "32 environments and a 200 ms policy, against no waiting", _spread(shares, "%"), "70%"
-
-
-def _peak(figures: dict[str, float]) -> float:
-    return max(value for work, value in figures.items() if work.startswith("steps/s"))
-
-
-def _spread(values: list[float], unit: str = "") -> str:
+def _spread(values: list[float], unit: str = "", with_range: bool = True) -> str:
     """The median and, if the rounds differ, their range."""
     if not values:
         return ""
     middle = statistics.median(values)
     digits = 2 if middle < 2 else 1 if middle < 20 else 0
     low, high = (f"{edge(values):,.{digits}f}" for edge in (min, max))
-    return f"{middle:,.{digits}f}{unit}" + (f" ({low}–{high})" if low != high else "")
-
-
-def _table(head: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    rule = ("---", *["---:"] * (len(head) - 1))
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))
+    return f"{middle:,.{digits}f}{unit}" + (
+        f" ({low}–{high})" if with_range and low != high else ""
+    )
 
 
 def chart(samples: Samples, path: Path) -> None:
-    picture, axes = figure(len(WORK), sharey=True)
-    systems = [system for system in SYSTEMS if system != "floor"]
-    for axis, (work, title) in zip(axes, WORK.items(), strict=True):
-        medians = [statistics.median(samples[system].get(work) or [0]) for system in systems]
+    picture, axes = figure(len(_CHARTED), sharey=True)
+    systems = ("ours", "floor", "farama", "browsergym")
+    for axis, (title, suite) in zip(axes, _CHARTED.items(), strict=True):
+        medians = [statistics.median(_means(samples, s, "step", suite) or [0]) for s in systems]
         colours = [OURS if system == "ours" else PEER for system in systems]
         bars = axis.barh([SYSTEMS[system] for system in systems], medians, color=colours)
         axis.bar_label(bars, [f" {value:,.0f}" if value else " n/a" for value in medians])
-        axis.set(title=f"{title} (ms)", xticks=[], xlim=(0, 1.35 * max(medians)))
+        axis.set(title=f"{title} (ms a step)", xticks=[], xlim=(0, 1.35 * max(1, *medians)))
     axes[0].invert_yaxis()
     save(picture, path)

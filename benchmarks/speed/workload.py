@@ -9,8 +9,6 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any, NamedTuple, Protocol
 
-VIEWPORT = {"width": 1280, "height": 720}
-PAGES = ("json", "os")
 FIRST_SEED = 1_000_000
 
 Move = tuple[str, str | None]
@@ -32,48 +30,61 @@ EPISODES: dict[str, list[Move]] = {
 
 class Application(NamedTuple):
     env_id: str
-    task: str
-    """One that starts on the application."""
+    arguments: dict[str, Any]
     clicks: tuple[str, ...]
-    """Selectors. In the sandbox, each click loads a page."""
+    """Selectors. Except in Infinity, each click loads a page."""
 
 
-SANDBOX, INFINITY = "AutoWeb-Sandbox-v1", "AutoWeb-Infinity-v0"
+MINED, SANDBOX, INFINITY = "AutoWeb-App-v0", "AutoWeb-Sandbox-v1", "AutoWeb-Infinity-v0"
 APPLICATIONS = {
+    "trac": Application(
+        MINED,
+        {"app": "trac"},
+        ("#mainnav a[href='/report']", "a[href='/report/1']", "td.summary a"),
+    ),
+    "kanboard": Application(
+        MINED,
+        {"app": "kanboard"},
+        (".table-list-title a[href*=BoardView]", "a.view-listing", ".table-list-title a"),
+    ),
     "shop": Application(
         SANDBOX,
-        "shop-price",
+        {"task": "shop-price"},
         ("article img", ".breadcrumb li:nth-last-child(2) a", "a[href='/accounts/']"),
     ),
     "dashboard": Application(
         SANDBOX,
-        "admin-sku",
+        {"task": "admin-sku"},
         ("a.btn[href='/dashboard/orders/']", "td a[href^='/dashboard/orders/']", ".breadcrumb a"),
     ),
     "forum": Application(
-        SANDBOX, "forum-reply", ("a.forum-name-link", "a.topic-name-link", ".breadcrumb a")
+        SANDBOX,
+        {"task": "forum-reply"},
+        ("a.forum-name-link", "a.topic-name-link", ".breadcrumb a"),
     ),
     "helpdesk": Application(
         SANDBOX,
-        "helpdesk-postpone",
+        {"task": "helpdesk-postpone"},
         ("a.nav-link[href='/tickets/']", "td a[href^='/tickets/']", "a.nav-link[href='/kb/']"),
     ),
     "cms": Application(
         SANDBOX,
-        "cms-new-author",
+        {"task": "cms-new-author"},
         (".w-summary a[href^='/admin/pages/']", "td.children a", "td.title a[href$='/edit/']"),
     ),
     "gmail": Application(
-        INFINITY, "gmail/task_e1", ("[data-route=sent]", "[data-route=inbox]", ".email-sender")
+        INFINITY,
+        {"task": "gmail/task_e1"},
+        ("[data-route=sent]", "[data-route=inbox]", ".email-sender"),
     ),
     "gitlab": Application(
         INFINITY,
-        "gitlab-plan-and-track/task_e1",
+        {"task": "gitlab-plan-and-track/task_e1"},
         (".nav-item[data-route=epics]", ".nav-item[data-route=issues]", ".issue-link"),
     ),
     "xero": Application(
         INFINITY,
-        "xero-invoicing/task_e1",
+        {"task": "xero-invoicing/task_e1"},
         (".nav-item[data-route=quotes]", ".nav-item[data-route=invoices]", "td a.link"),
     ),
 }
@@ -86,20 +97,21 @@ def entrance(name: str) -> dict[str, Any]:
 
 
 class Player(Protocol):
-    """One system on one task or page."""
+    """One system on one application, or on one task of MiniWoB++."""
 
     def reset(self, seed: int) -> None: ...
 
-    def action(self, move: Move | None) -> Any:
-        """The system's own action for a move, or for a scroll. Finding it is not timed."""
+    def action(self, move: Move) -> Any:
+        """The system's own action for a move. Finding it is not timed."""
 
     def step(self, action: Any) -> None:
         """Act and observe. Raises if the system reports that the action failed."""
 
-    def text(self) -> str:
-        """What a model would be shown of the viewport."""
-
     def close(self) -> None: ...
+
+
+walks: list[float] = []
+"""A player that can tell adds the milliseconds of each walk of a page."""
 
 
 def _timed(function: Callable[[Any], None], argument: object) -> float:
@@ -108,55 +120,36 @@ def _timed(function: Callable[[Any], None], argument: object) -> float:
     return (time.perf_counter() - began) * 1000
 
 
-def _miniwob(make: Callable[[str], Player], episodes: int) -> dict[str, float]:
+def _play(player: Player, target: str, episodes: int, warm_up: bool) -> dict[str, float]:
+    """Mean milliseconds. The first reset starts a browser or a tab, and is not counted."""
+    in_miniwob = target in EPISODES
+    moves = EPISODES.get(target) or [(each, None) for each in APPLICATIONS[target].clicks]
+    player.reset(FIRST_SEED)
+    for move in moves if warm_up and not in_miniwob else ():
+        player.step(player.action(move))
+    walks.clear()
     resets, steps = [], []
-    per_task = {}
-    for task, moves in EPISODES.items():
-        with closing(make(task)) as player:
-            player.reset(FIRST_SEED)  # Starting the browser is not counted.
-            for seed in range(FIRST_SEED, FIRST_SEED + episodes):
-                resets.append(_timed(player.reset, seed))
-                steps += [_timed(player.step, player.action(move)) for move in moves]
-        per_task[f"step {task}"] = statistics.mean(steps[-episodes * len(moves) :])
-    episode = (sum(resets) + sum(steps)) / len(resets)
-    return {"step": statistics.mean(steps), "episode": episode, **per_task}
+    for number in range(episodes):
+        resets.append(_timed(player.reset, FIRST_SEED + number * in_miniwob))
+        steps += [_timed(player.step, player.action(move)) for move in moves]
+    return {
+        "reset": statistics.mean(resets),
+        "step": statistics.mean(steps),
+        "episode": (sum(resets) + sum(steps)) / episodes,
+        "walk": sum(walks) / (len(resets) + len(steps)),
+    }
 
 
-def _applications(make: Callable[[str], Player], episodes: int) -> dict[str, float]:
-    figures = {}
-    for name, application in APPLICATIONS.items():
-        resets, steps = [], []
-        with closing(make(name)) as player:
-            for _ in range(1 + episodes):
-                resets.append(_timed(player.reset, FIRST_SEED))
-                steps.append(
-                    statistics.mean(
-                        _timed(player.step, player.action((selector, None)))
-                        for selector in application.clicks
-                    )
-                )
-        # The first episode starts the browser, and finds every cache empty.
-        figures[f"reset {name}"] = statistics.mean(resets[1:])
-        figures[f"step {name}"] = statistics.mean(steps[1:])
-        figures[f"first step {name}"] = steps[0]
-    return figures
+def main(make: Callable[[str], Player], keeps_caches: bool = True) -> None:
+    """Answer each line of the input, a target and a number of episodes, with a line of JSON.
 
-
-def _scroll(player: Player, scrolls: int) -> dict[str, Any]:
-    with closing(player):
-        player.reset(0)
-        times = [_timed(player.step, player.action(None))]
-        text = player.text()
-        times += [_timed(player.step, player.action(None)) for _ in range(scrolls - 1)]
-    return {"scroll": statistics.mean(times), "text": text}
-
-
-def main(make: Callable[[str, bool], Player]) -> None:
-    """Run one system. It takes `miniwob`, `applications` or an address, a count and settings."""
-    target, count, tuned = sys.argv[1], int(sys.argv[2]), sys.argv[3] == "tuned"
-    if target == "miniwob":
-        print(json.dumps(_miniwob(lambda task: make(task, tuned), count)))
-    elif target == "applications":
-        print(json.dumps(_applications(lambda name: make(name, tuned), count)))
-    else:
-        print(json.dumps(_scroll(make(target, tuned), count)))
+    An application is played once untimed, as by an earlier try of a group. A system that keeps no
+    cache needs that only the first time, for the server's sake.
+    """
+    answers, sys.stdout = sys.stdout, sys.stderr
+    played = set()
+    for target, episodes in map(str.split, sys.stdin):
+        with closing(make(target)) as player:
+            figures = _play(player, target, int(episodes), keeps_caches or target not in played)
+        played.add(target)
+        print(json.dumps(figures), file=answers, flush=True)
