@@ -239,9 +239,7 @@ class LiveEpisode:
 
         with self._timed("observe"):
             await self._session.dialogs.until_one_opens(look())
-        if dialog := self._session.dialogs.current:
-            shown = (dialog.type, dialog.message, dialog.default_value)
-            self._page = self._observer.behind_dialog(self._page, *shown)
+        self._page = await self._observer.behind_dialog(self._page)
         self.log.shown.add(self._page.html)
 
     def _record(self, turn: _Turn, before: PageState) -> None:

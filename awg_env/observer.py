@@ -1,7 +1,6 @@
 """Turning what the browser sees into the parts of an observation."""
 
 import asyncio
-import io
 import re
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,11 +12,11 @@ from PIL import Image
 from awg_env.browser import Session
 from awg_env.browser.controller import Controller
 from awg_env.browser.reading.capture import Capture, Target
+from awg_env.browser.screen import Screen
 from awg_env.observation.fields import format_position, format_tabs
 from awg_env.observation.passwords import Passwords
 from awg_env.page import Node, fit
 from awg_env.page.formats import SHOWN_ID
-from awg_env.page.marks import draw_ids
 from awg_env.page.ocr import read_picture
 from awg_env.page.syntax import escape
 from awg_env.page.tree import NOTICE, notice
@@ -56,9 +55,11 @@ class PageState:
     """Before pruning."""
     lasting_html: str
     """Without a message that has gone again."""
+    popup: object = None
+    """What is drawn over the page, for an agent that sees nothing else."""
 
     def looks_like(self, other: "PageState") -> bool:
-        parts = ("lasting_html", "position", "tabs", "url")
+        parts = ("lasting_html", "position", "tabs", "url", "popup")
         return all(getattr(self, part) == getattr(other, part) for part in parts)
 
     def elements(self) -> dict[str, dict[str, Any]]:
@@ -83,15 +84,14 @@ class Observer:
         self._session, self._controller, self._settings = session, controller, settings
         self._passwords = passwords
         self._last_tree: Node | None = None
-        self._last_screen: Image.Image | None = None
+        self._screen = Screen(session, controller.native)
 
     async def look(self) -> PageState:
         session, settings = self._session, self._settings
+        self._screen.refresh(at_once=settings.screenshot)
         capture = await self._controller.observe()
-        screen = None
-        if settings.screenshot or capture.pictures:
-            screen = await self._screen()
-            await self._read_pictures(capture, screen)
+        if capture.pictures:
+            await self._read_pictures(capture, await self._screen.page())
         remarks = _about_the_page(session, capture)
         remarks += await _about_files(session, capture, settings.max_html_chars // 3)
         if self._last_tree is None:  # At the reset, no line of the history can carry them.
@@ -105,17 +105,18 @@ class Observer:
         hide = self._passwords.hide
         titles = [escape(" ".join(hide(t.title).split())[:_MAX_TITLE_CHARS]) for t in session.tabs]
         url = session.tab.attempted_url if capture.url.startswith("chrome-error:") else capture.url
-        return PageState(
+        state = PageState(
             html,
             format_position(*capture.position),
             format_tabs(titles, session.tabs.index(session.tab)),
             hide(without_credentials(url))[:_MAX_URL_CHARS],
             targets,
-            self._pixels(screen, targets) if screen and settings.screenshot else None,
+            None,
             0 < capture.pane_area < _SMALL_PANE_AREA,
             capture.tree,
             lasting_html,
         )
+        return await self._with_screen(state)
 
     def _vanished_message(self, tree: Node) -> str:
         """Tells of text that came and went since the last look."""
@@ -128,32 +129,35 @@ class Observer:
         message = " ".join(text for text in texts if text.casefold() not in known)
         return message and f'The page briefly showed "{message}"'
 
-    def behind_dialog(self, last: PageState, kind: str, message: str, default: str) -> PageState:
+    async def behind_dialog(self, last: PageState) -> PageState:
         """An open dialog stops the page, so it is shown as it last was, with no ids."""
-        html = self._fit(_about_a_dialog(kind, message, default), _without_ids(last.tree))
-        return replace(last, html=html, lasting_html=html, targets={})
+        if not (dialog := self._session.dialogs.current):
+            return last
+        notices = _about_a_dialog(dialog.type, self._session.dialogs.message, dialog.default_value)
+        html = self._fit(notices, _without_ids(last.tree))
+        return await self._with_screen(replace(last, html=html, lasting_html=html, targets={}))
 
     def _fit(self, remarks: list[Node], tree: Node) -> str:
         whole, settings = Node(children=[*remarks, tree]), self._settings
         self._passwords.hide_on(whole)
         return fit(whole, settings.max_html_chars, page_format=settings.page_format)
 
+    async def _with_screen(self, state: PageState) -> PageState:
+        if self._settings.screenshot:
+            state = replace(state, screenshot=await self._pixels(state))
+        if self._settings.action_set != "pixels":
+            return state
+        native = self._controller.native
+        popup = native.popup and native.popup.placed()
+        return replace(state, targets=state.targets | native.targets(), popup=popup)
+
     async def picture(self, state: PageState) -> NDArray[np.uint8]:
-        return self._pixels(await self._screen(), state.targets)
+        self._screen.refresh()
+        return await self._pixels(state)
 
-    async def _screen(self) -> Image.Image:
-        if self._session.dialogs.current:
-            return self._last_screen or Image.new("RGB", self._settings.viewport, "white")
-        png = io.BytesIO(await self._session.tab.screenshot())
-        self._last_screen = await asyncio.to_thread(lambda: Image.open(png).convert("RGB"))
-        return self._last_screen
-
-    def _pixels(self, screen: Image.Image, targets: dict[str, Target]) -> NDArray[np.uint8]:
-        if screen.size != self._settings.viewport:
-            screen = screen.resize(self._settings.viewport)  # A pop-up window has its own size.
-        if self._settings.draw_ids:
-            screen = draw_ids(screen, {name: target.box for name, target in targets.items()})
-        return np.array(screen)
+    async def _pixels(self, state: PageState) -> NDArray[np.uint8]:
+        marked = state.targets.items() if self._settings.draw_ids else ()
+        return await self._screen.pixels({name: t.box for name, t in marked if name.isalpha()})
 
     async def _read_pictures(self, capture: Capture, screen: Image.Image) -> None:
         largest = sorted(capture.pictures, key=lambda found: -found[1][2] * found[1][3])
@@ -203,8 +207,6 @@ async def _about_files(session: Session, capture: Capture, max_chars: int) -> li
 
 
 def _about_a_dialog(kind: str, message: str, default: str) -> list[Node]:
-    if kind == "beforeunload":
-        message = "Leave this page? Changes may not be saved."
     attrs = {"kind": "dialog", "type": kind} | ({"value": default[:200]} if default else {})
     call = "answer_dialog(True, text)" if kind == "prompt" else "answer_dialog(True)"
     return [

@@ -1,17 +1,15 @@
 """Looking at a session and acting in it, as a person at the screen would."""
 
-import sys
 import time
 from collections import defaultdict
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
 from playwright.async_api import Error
 
 from awg_env import actions
 from awg_env.browser.input import devices
-from awg_env.browser.input.fields import Keyboard, Typist
+from awg_env.browser.input.fields import Keyboard, Typist, choose_by_key, unless_navigated
+from awg_env.browser.native.layer import Layer
 from awg_env.browser.reading.capture import Capture, Ids, Target, read_tab
 from awg_env.browser.reading.frames import DocumentGone, Frame, Point
 from awg_env.browser.session.session import Session
@@ -24,7 +22,6 @@ _READ_TRIES = 8
 _USE_UPLOAD = "That opens a file chooser. Write upload(element_id, file_name)."
 _NO_UPLOADS = "That opens a file chooser, which cannot be used here."
 _SCROLLS = (actions.ScrollPage, actions.ScrollAt)
-_FILE_NAMES = "function () { return Array.from(this.files ?? [], (file) => file.name) }"
 
 
 class Controller:
@@ -36,6 +33,8 @@ class Controller:
         self._session = session
         self._typing_seconds = settings.step_timeout / 3
         self._by_pixels = settings.action_set == "pixels"
+        self._uploads_by_id = settings.action_set == "full"
+        self.native = Layer(session, chooses_files=self._by_pixels)
         self._request = {
             "ignored": session.options.ignored,
             "points": session.options.still or self._by_pixels,
@@ -45,6 +44,9 @@ class Controller:
             "wholePage": settings.scope == "page",
             "links": settings.show_links,
             "sheets": session.sheets,
+            "screenshot": settings.screenshot,
+            "drawn": settings.screenshot or settings.action_set != "paper",
+            "popups": True,
         }
         self._sticky: list[str] = []
         """Modifier keys that were pressed alone, and stay down for the next action."""
@@ -60,6 +62,7 @@ class Controller:
             tab = self._session.tab
             try:
                 self._capture = capture = await self._read(tab)
+                await self.native.follow(capture)
             except (DocumentGone, Error) as error:
                 gone = isinstance(error, DocumentGone)
                 if not gone and not await tab.has_closed(error):
@@ -80,6 +83,7 @@ class Controller:
         pointer = dict(zip("xy", tab.devices.pointer, strict=True))
         request = self._request | {
             "nextNumber": self.next_number,
+            "popupIsOpen": self.native.popup is not None,
             "onlyScrolled": isinstance(self._last, _SCROLLS),
             "pointer": pointer if self._rests_on_purpose else None,
         }
@@ -95,7 +99,9 @@ class Controller:
         if dialogs.current and isinstance(action, actions.Finish | actions.UserInput):
             return
         if dialogs.current and not isinstance(action, actions.AnswerDialog):
-            raise ActionError("A dialog is open. Call answer_dialog first.")
+            if not (answer := self.native.answer(action)):
+                return
+            action = answer
         self._session.begin_action(resume=isinstance(action, actions.Wait))
         if isinstance(action, actions.AnswerDialog):
             await dialogs.answer(action.accept, action.text)
@@ -104,14 +110,17 @@ class Controller:
 
     async def _perform(self, action: actions.Action) -> None:
         session, tab = self._session, self._session.tab
-        if not isinstance(action, actions.ChooseFile):
-            tab.chooser = None
+        tab.chooser = tab.chooser if self._by_pixels else None
+        self._request["popups"] = not session.witnessed  # A person uses the browser's own.
         if not isinstance(action, _SCROLLS):
             self._rests_on_purpose = isinstance(action, actions.Hover | actions.HoverAt)
         held, self._sticky, self._unchecked = self._sticky, [], None
         try:
-            async with tab.devices.holding(held):
-                await (session.witnessed() if session.witnessed else self._dispatch(tab, action))
+            if session.witnessed:
+                await session.witnessed()
+            elif left := await self.native.take(action):
+                async with tab.devices.holding(held):
+                    await self._dispatch(tab, left)
         except DocumentGone:
             raise ActionError("The page changed before the action could be done.") from None
         except LoadError as error:
@@ -124,9 +133,9 @@ class Controller:
         await session.settle()
         if self._unchecked:
             await self._read_back(self._unchecked)
-        if tab.chooser and not self._by_pixels:
+        if tab.chooser and not (self._by_pixels and "backendNodeId" in tab.chooser):
             tab.chooser = None
-            raise ActionError(_USE_UPLOAD if self._request["full"] else _NO_UPLOADS)
+            raise ActionError(_USE_UPLOAD if self._uploads_by_id else _NO_UPLOADS)
         if session.events.problem:
             raise ActionError(session.events.problem)
 
@@ -147,7 +156,7 @@ class Controller:
             case actions.ChooseFile(file_name):
                 if not tab.chooser:
                     raise ActionError("No file chooser is open. Click what asks for a file first.")
-                await self._choose(tab, self._session.files.find(file_name))
+                await self._session.files.answer_chooser(tab, file_name)
             case actions.Wait():
                 await self._session.settler.wait()
                 self._session.begin_action(resume=True)
@@ -204,7 +213,7 @@ class Controller:
             case actions.ScrollAt(x, y, dx, dy):
                 point = self._on_screen(x, y)
                 await tab.devices.send(devices.move(point) + devices.wheel(point, dx, dy))
-                await _unless_navigated(tab.frame, "wheelTurned")
+                await unless_navigated(tab.frame, "wheelTurned")
                 await self._send(tab, [])
 
     def _on_screen(self, x: float, y: float) -> Point:
@@ -279,7 +288,7 @@ class Controller:
             if not await typist.enter(action.press_enter):
                 return  # The text has led to another page, which must not get the Enter.
         except ActionError:
-            typist.masked |= bool(await _unless_navigated(frame, "takesSecret", name))
+            typist.masked |= bool(await unless_navigated(frame, "takesSecret", name))
             raise
         finally:
             self.typed_secret |= typist.masked
@@ -300,22 +309,8 @@ class Controller:
         await self._send(tab, devices.click(await self._approach(tab, name)))
         await self._session.settle()
         if not tab.chooser or "backendNodeId" not in tab.chooser:
-            tab.chooser = None
             raise ActionError(f"Element {name} was clicked, but asked for no file.")
-        await self._choose(tab, file)
-
-    async def _choose(self, tab: Tab, file: Path) -> None:
-        """A field that takes several files keeps those that it has."""
-        chooser, tab.chooser = tab.chooser or {}, None
-        files, chosen = self._session.files, [file]
-        field = {"backendNodeId": chooser["backendNodeId"]}
-        if chooser["mode"] == "selectMultiple":
-            handle = (await tab.cdp.send("DOM.resolveNode", field))["object"]["objectId"]
-            call = {"objectId": handle, "functionDeclaration": _FILE_NAMES, "returnByValue": True}
-            held = (await tab.cdp.send("Runtime.callFunctionOn", call))["result"].get("value", [])
-            known = files.given | files.downloads
-            chosen[:0] = (known[each] for each in held if each in known and each != file.name)
-        await tab.cdp.send("DOM.setFileInputFiles", field | {"files": list(map(str, chosen))})
+        await self._session.files.answer_chooser(tab, file.name)
 
     async def _select(self, tab: Tab, action: actions.Select) -> None:
         name, frame = action.element_id, self._target(action.element_id).frame
@@ -326,9 +321,8 @@ class Controller:
         if plan.get("note"):
             self._session.events.note(plan["note"])
         if "key" in plan:
-            if sys.platform != "darwin":
-                await self._send(tab, devices.press(plan["key"]))
-            await _unless_navigated(frame, "finishSelecting")
+            await choose_by_key(tab.devices, frame, plan["key"])
+            await self._send(tab, [])
 
     async def _scroll(self, tab: Tab, frame: Frame, name: str | None, direction: str) -> None:
         plan, place = await frame.call_in_place("planScroll", name, direction)
@@ -336,10 +330,10 @@ class Controller:
             turn = devices.wheel(place.point(**plan["point"]), *plan["delta"])
             await tab.devices.send(turn)
             # One at a time, since the browser merges turns that arrive together.
-            more = plan.get("handled") and await _unless_navigated(frame, "turnsLeft")
+            more = plan.get("handled") and await unless_navigated(frame, "turnsLeft")
             for _ in range(more or 0):
                 await tab.devices.send(turn)
-        await _unless_navigated(frame, "finishScroll", bool(plan["point"]))
+        await unless_navigated(frame, "finishScroll", bool(plan["point"]))
         await self._send(tab, [])
 
     async def _jump(self, tab: Tab, action: actions.JumpTo) -> None:
@@ -353,9 +347,3 @@ class Controller:
                 raise ActionError(f"No more than {MAX_TABS} tabs can be open.")
             tab = await self._session.new_tab()
         await tab.navigate(url)
-
-
-async def _unless_navigated(frame: Frame, method: str, *args: object) -> Any:
-    """Finish an action, unless its input has already led to another page."""
-    with suppress(DocumentGone):
-        return await frame.call(method, *args)

@@ -1,7 +1,9 @@
 """Entering a value in a field, an editor or a slider, and checking that it arrived."""
 
 import re
+import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -236,6 +238,19 @@ class Keyboard:
         """A frame's ancestors have the focus too, so the last answer is the one."""
         answers = [await frame.call("focusedReceiver") for frame in self.frame.family()]
         return [answer for answer in answers if answer][-1]
+
+
+async def choose_by_key(device: devices.Devices, frame: Frame, key: str) -> None:
+    """Take the last step to a select's option: see `planChoice` in selects.js."""
+    if sys.platform != "darwin":
+        await device.send(devices.press(key))
+    await unless_navigated(frame, "finishSelecting")
+
+
+async def unless_navigated(frame: Frame, method: str, *args: object) -> Any:
+    """Finish an action, unless its input has already led to another page."""
+    with suppress(DocumentGone):
+        return await frame.call(method, *args)
 
 
 async def _send_by(deadline: float, device: devices.Devices, events: list[devices.Event]) -> None:

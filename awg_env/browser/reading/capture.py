@@ -71,6 +71,8 @@ class Capture:
     """The address of each PDF in view, and its frame."""
     sheets: dict[str, list[Any]] = field(default_factory=dict)
     """What sheets.js found in the style sheets that the request did not know."""
+    native: list[tuple[Frame, Placement, Json]] = field(default_factory=list)
+    """What each frame says of the controls that we draw: see native.js."""
     frames: int = 0
 
 
@@ -106,6 +108,7 @@ async def _read_frame(
     capture.next_number = data["nextNumber"]
     capture.flags.update(flag for flag in ("cut", "login", "captcha") if data[flag])
     capture.pdfs |= dict.fromkeys(data["pdfs"], frame)
+    capture.native.append((frame, place, data["native"]))
     capture.sheets.update(data["sheets"])
     if (pane := data["pane"])["weight"] > capture.pane_weight:
         capture.pane_frame, capture.pane_weight = frame, pane["weight"]

@@ -23,7 +23,7 @@ View = dict[str, Any]
 _ISOLATED = (
     *("dom", "layers", "operable", "describe", "states", "text", "scroll", "standins", "outside"),
     *("reveal", "sheets", "tables", "walk", "ids", "snapshot", "act", "selects", "typing"),
-    *("settle", "api"),
+    *("settle", "native", "api"),
 )
 _GONE = ("context", "navigated", "No frame", "Promise was collected", "Could not find")
 

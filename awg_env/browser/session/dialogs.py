@@ -49,6 +49,12 @@ class Dialogs:
     def current(self) -> Dialog | None:
         return self._open[0] if self._open else None
 
+    @property
+    def message(self) -> str:
+        """What the current dialog says."""
+        leaves = self._open[0].type == "beforeunload"
+        return "Leave this page? Changes may not be saved." if leaves else self._open[0].message
+
     async def until_one_opens(self, work: Coroutine[Any, Any, None]) -> None:
         """Do as much of the work as comes before a dialog. While one is open, that is none."""
         if not self.held:

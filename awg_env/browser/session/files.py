@@ -21,6 +21,7 @@ from awg_env.browser.reading.frames import DocumentGone, Frame
 from awg_env.browser.runtime import detach
 from awg_env.browser.session.dialogs import Events
 from awg_env.browser.session.gate import OWN_ORIGIN, SiteGuard
+from awg_env.browser.session.tab import Tab
 from awg_env.errors import ActionError, ConfigError
 from awg_env.page.documents import MAX_BYTES, Unreadable, read_document
 from awg_env.threads import on_daemon_thread
@@ -30,6 +31,8 @@ MAX_DOWNLOADS = 20
 MAX_DOWNLOAD_BYTES = 100 * 2**20
 _DOWNLOAD_SECONDS = 60
 _READ_SECONDS = 5
+_FILE_NAMES = "function () { return Array.from(this.files ?? [], (file) => file.name) }"
+_CANCEL = "function () { this.dispatchEvent(new Event('cancel', { bubbles: true })) }"
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,33 @@ class Files:
         self.given[name] = self._new_path(name)
         self.given[name].write_bytes(content)
 
+    @property
+    def known(self) -> dict[str, Path]:
+        return self.given | self.downloads
+
     def find(self, name: str) -> Path:
         """The file that `upload` means. The name is never used as a path."""
-        known = self.given | self.downloads
-        if name not in known:
+        if name not in (known := self.known):
             choices = f"The files are: {', '.join(known)}." if known else "There are no files."
             raise ActionError(f"There is no file {name[:100]!r}. {choices}")
         return known[name]
+
+    async def answer_chooser(self, tab: Tab, name: str | None) -> None:
+        """Choose a file, or with None cancel. A field that takes several keeps those that it has."""
+        chosen = [] if name is None else [self.find(name)]
+        chooser, tab.chooser = tab.chooser or {}, None
+        field = {"backendNodeId": chooser.get("backendNodeId")}
+        try:
+            handle = (await tab.cdp.send("DOM.resolveNode", field))["object"]["objectId"]
+        except Error:
+            raise ActionError("The page no longer asks for a file.") from None
+        function = _FILE_NAMES if chosen else _CANCEL
+        call = {"objectId": handle, "functionDeclaration": function, "returnByValue": True}
+        held = (await tab.cdp.send("Runtime.callFunctionOn", call))["result"].get("value", [])
+        if chooser["mode"] == "selectMultiple":
+            chosen[:0] = (self.known[each] for each in held if each in self.known and each != name)
+        if chosen:
+            await tab.cdp.send("DOM.setFileInputFiles", field | {"files": list(map(str, chosen))})
 
     def start_afresh(self, given: Iterable[Path] = ()) -> None:
         """Forget an episode's files, and delete those that are ours."""
@@ -176,7 +199,7 @@ class Files:
 
     def _new_path(self, name: str) -> Path:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="awg-files-")
-        return Path(self._folder.name, _unused_name(name, self.given | self.downloads))
+        return Path(self._folder.name, _unused_name(name, self.known))
 
 
 def _unused_name(name: str, taken: Iterable[str]) -> str:

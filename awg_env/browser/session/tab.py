@@ -1,7 +1,6 @@
 """A context's tabs: their order, their navigation, and scripts that a task runs in them."""
 
 import asyncio
-import base64
 import json
 import re
 from collections.abc import Awaitable, Callable
@@ -169,10 +168,6 @@ class Tab:
             return await self.page.content()
         except Error as error:
             raise EnvFault(f"The page could not be read: {first_line(error)}") from error
-
-    async def screenshot(self) -> bytes:
-        shot = await self.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-        return base64.b64decode(shot["data"])
 
 
 class Tabs:

@@ -59,6 +59,7 @@ async function fetchFile(url, maxBytes, milliseconds) {
 }
 
 const methods = {
+  ...nativeMethods,
   observe, settle, advanceClock, frameView, locate, locateOption, beginTyping, takeFocus,
   beginSelecting, finishSelecting, planScroll, finishScroll, wheelTurned, focusedReceiver,
   offerPaste, readBack, overwrite, endTyping, takesSecret, readSlider, reveal, turnsLeft, fetchFile, learnSheet,

@@ -83,6 +83,14 @@ let plannedChoice = null;
 
 // The open list of a <select> is outside the page, where input events do not reach. So the
 // selection is moved silently beside the option, and a real arrow key takes the last step.
+function planChoice(select, index) {
+  const choice = (plannedChoice = { select, index, changed: false, ended: new AbortController() });
+  select.focus({ preventScroll: true });
+  select.addEventListener("input", () => (choice.changed = true), { signal: choice.ended.signal });
+  select.selectedIndex = index ? index - 1 : 1;
+  return index ? "ArrowDown" : "ArrowUp";
+}
+
 function beginSelecting(id, wanted) {
   const select = enabledElement(id);
   if (select.localName !== "select") {
@@ -99,16 +107,13 @@ function beginSelecting(id, wanted) {
     const note = dropped && `The option "${dropped}" was selected, and now is not.`;
     return { toggle: toggled.map((option) => option.index), note };
   }
-  const choice = (plannedChoice = { select, index: chosen[0].index, changed: false });
-  select.addEventListener("input", () => (choice.changed = true), { once: true });
-  const key = choice.index ? "ArrowDown" : "ArrowUp";
-  select.selectedIndex = choice.index ? choice.index - 1 : 1;
-  return { key };
+  return { key: planChoice(select, chosen[0].index) };
 }
 
 // On macOS an arrow key opens the list instead, and a page may swallow the key.
 function finishSelecting() {
-  const { select, index, changed } = plannedChoice;
+  const { select, index, changed, ended } = plannedChoice;
+  ended.abort();
   if (changed) return;
   select.selectedIndex = index;
   announceChange(select);

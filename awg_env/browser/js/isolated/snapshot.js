@@ -148,6 +148,7 @@ function snapshot(request) {
   return {
     tree, frames, pictures, ...result.identify(),
     pane: choosePane(walk.panes, request.pointer),
+    native: describeNative(walk, request),
     title: document.title,
     url: location.href,
     cut: walk.cut,
