@@ -2,7 +2,8 @@
 FROM python:3.11-slim-bookworm
 
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends chromium fonts-liberation fonts-wqy-microhei tini \
+    && apt-get install --yes --no-install-recommends chromium tini \
+        fonts-liberation fonts-wqy-microhei fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/awg-gym

@@ -31,7 +31,7 @@ class WebEnv(gym.Env[Observation, str | Action]):
         self.settings = self._env.settings
         self.render_mode = self.settings.render_mode
         self.observation_space = observation_space(self.settings)  # type: ignore[assignment]
-        self.action_space = ActionText()
+        self.action_space = ActionText(self.settings)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -19,25 +19,27 @@ apt_install() {
     $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
 }
 
-has_browser() { "$bin/awg" doctor --browser-only >/dev/null 2>&1; }
+has_browser() { report=$("$bin/awg" doctor --browser-only 2>&1); }
 
 browser() {
-  has_browser && return
   # A browser that the user has named is theirs to fix.
-  if [ -z "${AWG_BROWSER:-}" ]; then
+  if ! has_browser && [ -z "${AWG_BROWSER:-}" ]; then
     echo "No Chromium starts yet. Trying Playwright's download."
-    "$bin/playwright" install --only-shell chromium && has_browser && return
     local reason="Playwright's Chromium could not be downloaded or started."
-    apt_install "$reason" chromium-headless-shell fonts-liberation ||
+    { "$bin/playwright" install --only-shell chromium && has_browser; } ||
+      apt_install "$reason" chromium-headless-shell fonts-liberation ||
       apt_install "$reason" chromium fonts-liberation || true
   fi
-  "$bin/awg" doctor --browser-only
+  [[ $report == *"ok       browser"* ]] || has_browser || { echo "$report" >&2; return 1; }
+  # All but screenshots works without them.
+  [[ $report == *"ok       fonts"* ]] ||
+    apt_install "Screenshots need fonts for Chinese, Japanese, Korean and emoji." \
+      fontconfig fonts-wqy-microhei fonts-noto-color-emoji || true
 }
 
 ocr() {
-  [[ $(tesseract --list-langs 2>/dev/null) == *chi_sim* && -n $(fc-list :lang=zh 2>/dev/null) ]] && return
-  apt_install "The OCR tests need Tesseract and a Chinese font." \
-    tesseract-ocr tesseract-ocr-chi-sim fontconfig fonts-wqy-microhei
+  [[ $(tesseract --list-langs 2>/dev/null) == *chi_sim* ]] ||
+    apt_install "The OCR tests need Tesseract." tesseract-ocr tesseract-ocr-chi-sim
 }
 
 apps() {

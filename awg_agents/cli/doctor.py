@@ -25,6 +25,18 @@ def _browser() -> str:
     return f"Chromium {version} ({executable})"
 
 
+def _fonts() -> str:
+    from awg_env.browser import run
+    from awg_env.browser.native.painter import scripts_without_a_font
+
+    if missing := run(scripts_without_a_font()):
+        raise MissingDependencyError(
+            f"Screenshots show boxes for {', '.join(missing)}. Run `apt-get install "
+            "fonts-wqy-microhei fonts-noto-color-emoji`, or install other fonts that have them."
+        )
+    return "Chinese, Japanese, Korean and emoji are drawn"
+
+
 def _miniwob() -> str:
     import gymnasium as gym
 
@@ -69,14 +81,16 @@ def _report(name: str, check: Callable[[], str], failure: str = "FAILED") -> boo
 
 def doctor(
     context: typer.Context,
-    browser_only: bool = typer.Option(False, "--browser-only", help="Check only the browser."),
+    browser_only: bool = typer.Option(False, "--browser-only", help="Only the browser and fonts."),
 ) -> None:
     """Check the installation. Exits with 1 if environments cannot run; extras are optional."""
     if context.invoked_subcommand:
         return
     version = metadata.version(_DISTRIBUTION)
     say(f"awg-gym {version}, Python {platform.python_version()} ({sys.executable})")
-    works = _report("browser", _browser) and (browser_only or _report("MiniWoB++", _miniwob))
+    if works := _report("browser", _browser):
+        _report("fonts", _fonts, failure="missing")
+        works = browser_only or _report("MiniWoB++", _miniwob)
     for name in (
         () if browser_only else metadata.metadata(_DISTRIBUTION).get_all("Provides-Extra", ())
     ):

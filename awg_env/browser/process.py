@@ -33,6 +33,9 @@ _FLAGS = (
     "--disable-features=IsolateOrigins,IsolateSandboxedIframes,OriginKeyedProcessesByDefault",
     "--disable-features=RenderDocument,SpareRendererForSitePerProcess,Translate",
     "--disable-smooth-scrolling",
+    # For equal pixels: animated images stay at their first frame, and tiles are drawn whole.
+    "--blink-settings=imageAnimationPolicy=2",
+    "--disable-partial-raster",
 )
 _V8_FLAGS = (
     # Pages live too briefly to repay optimising any but their hottest code.
@@ -100,7 +103,7 @@ async def launch(driver: Playwright, executable: str, headed: bool = False) -> B
             cdp = await plain.new_browser_cdp_session()
             _playwrights_flags[:] = (await cdp.send("Browser.getBrowserCommandLine"))["arguments"]
     flags = [*_FLAGS, *(() if headed else _HEADLESS_FLAGS)]
-    for switch in ("--disable-features=", "--enable-features="):
+    for switch in ("--disable-features=", "--enable-features=", "--blink-settings="):
         lists = (f.removeprefix(switch) for f in _playwrights_flags + flags if f.startswith(switch))
         flags.append(switch + ",".join(lists))
     return await start(args=flags)

@@ -1,27 +1,21 @@
 """The screenshot: the page held still, with the browser's own controls drawn over it."""
 
 import asyncio
-import base64
-import io
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache
-from importlib.resources import files
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
-from playwright.async_api import Browser, Error, Page
 
 from awg_env.browser.native.layer import Layer
-from awg_env.browser.native.widgets import Popup
+from awg_env.browser.native.painter import decode, paint
 from awg_env.browser.reading.frames import Box, DocumentGone
 from awg_env.browser.runtime import detach
 from awg_env.browser.session.session import Session
 from awg_env.browser.session.tab import Tab
 from awg_env.page.marks import draw_ids
 
-_PAINT = (files("awg_env.browser") / "js" / "native_paint.js").read_text(encoding="utf-8")
 _TRACK, _THUMB = (128, 128, 128, 40), (110, 110, 110, 200)
 
 
@@ -35,7 +29,7 @@ class Screen:
         self._early: tuple[tuple[Tab, int], asyncio.Task[Image.Image]] | None = None
 
     def refresh(self, at_once: bool = False) -> None:
-        """The page may have changed. With `at_once`, the browser draws it while it is being read."""
+        """The page may have changed. With `at_once`, it is drawn while it is being read."""
         tab, self._is_current = self._session.tab, False
         self._early = ((tab, tab.documents), detach(_capture(tab))) if at_once else None
 
@@ -59,13 +53,15 @@ class Screen:
                 pen.rectangle((x, y, x + max(width - 1, 0), y + max(height - 1, 0)), colour)
         screen = draw_ids(screen, ids) if ids else screen
         if (popup := self._layer.popup) and (browser := self._session.context.browser):
-            screen.paste(*await _paint(browser, popup))
+            place, cells = popup.placed()
+            x, y, *_ = map(round, cells[0].box)
+            screen.paste(await paint(browser, cells, place.scale), (x, y))
         return np.array(screen)
 
 
 async def _capture(tab: Tab) -> Image.Image:
     shot = await tab.cdp.send("Page.captureScreenshot", {"optimizeForSpeed": True})
-    return await asyncio.to_thread(_decode, shot["data"])
+    return await asyncio.to_thread(decode, shot["data"])
 
 
 async def _capture_still(tab: Tab) -> Image.Image:
@@ -78,26 +74,3 @@ async def _capture_still(tab: Tab) -> Image.Image:
         with suppress(DocumentGone):
             await frame.call("letGo")
     return screen
-
-
-def _decode(png: str) -> Image.Image:
-    image = Image.open(io.BytesIO(base64.b64decode(png)))
-    image.load()
-    return image if image.mode == "RGB" else image.convert("RGB")
-
-
-@lru_cache(maxsize=2)
-def _easel(browser: Browser) -> "asyncio.Task[Page]":
-    """A page of our own, which has the browser's fonts, and which no dialog can stop."""
-    return detach(browser.new_page())
-
-
-async def _paint(browser: Browser, popup: Popup) -> tuple[Image.Image, tuple[int, int]]:
-    place, cells = popup.placed()
-    drawn = [{"box": c.box, "text": c.text, "indent": c.indent, **c.look._asdict()} for c in cells]
-    try:
-        png = await (await _easel(browser)).evaluate(_PAINT, [drawn, place.scale])
-    except Error:
-        _easel.cache_clear()
-        raise
-    return _decode(png), (round(cells[0].box[0]), round(cells[0].box[1]))

@@ -45,17 +45,25 @@ class UnicodeText(Space[str]):
 
 
 class ActionText(UnicodeText):
-    """Any reply, or a typed action. Samples are well-formed calls on the first few ids."""
+    """Any reply, or a typed action. Samples are calls on the first few ids, or on points."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self._screen = settings.viewport if settings.action_set == "pixels" else None
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str | actions.Action)
 
     def sample(self, mask: Any = None, probability: Any = None) -> str:
-        name = element_id(int(self.np_random.integers(8)))
-        choices = (
-            *(actions.Click(name), actions.Click(name), actions.Hover(name)),
-            *(actions.TypeString(name, super().sample()), actions.ScrollPage("down")),
-        )
+        choices: list[actions.Action]
+        if self._screen:
+            point = self.np_random.integers(self._screen).tolist()
+            choices = [actions.ClickAt(*point)] * 2 + [actions.HoverAt(*point)]
+            choices += [actions.TypeText(super().sample()), actions.ScrollPage("down")]
+        else:
+            name = element_id(int(self.np_random.integers(8)))
+            choices = [actions.Click(name)] * 2 + [actions.Hover(name)]
+            choices += [actions.TypeString(name, super().sample()), actions.ScrollPage("down")]
         return str(choices[self.np_random.integers(len(choices))])
 
 

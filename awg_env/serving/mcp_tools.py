@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from awg_env.actions import tool_reply, tool_schemas
 from awg_env.observation.fields import Observation
-from awg_env.serving.text import HOW_TO_ACT, as_tool_result
+from awg_env.serving.text import HOW_TO_ACT, HOW_TO_POINT, as_tool_result
 from awg_env.serving.wire import pack_image
 
 _OBSERVE = types.Tool(
@@ -62,7 +62,8 @@ async def serve_tools(episodes: Episodes, action_set: str, rules: str, output: T
         rules: The benchmark's rules in words, which the agent is given with the tools.
         output: From `private_stdout`.
     """
-    instructions = f"{_HOW_TO_GO_ON} {HOW_TO_ACT} {rules}".strip()
+    by_pixels = action_set == "pixels"
+    instructions = f"{_HOW_TO_GO_ON} {HOW_TO_POINT if by_pixels else HOW_TO_ACT} {rules}".strip()
     server: Server[Any, Any] = Server("awg-gym", instructions=instructions)
     functions = (schema["function"] for schema in tool_schemas(action_set))
     tools = [
@@ -83,7 +84,7 @@ async def serve_tools(episodes: Episodes, action_set: str, rules: str, output: T
     async def call_tool(name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         # An action that the client cancels has been played all the same.
         outcome = await asyncio.shield(answer(name, arguments))
-        return _result(outcome, acted=name != _OBSERVE.name)
+        return _result(outcome, name != _OBSERVE.name, by_pixels)
 
     server.list_tools()(list_tools)  # type: ignore[no-untyped-call]
     # A wrong call costs a step, as any agent's does, so it has to reach the environment.
@@ -92,11 +93,11 @@ async def serve_tools(episodes: Episodes, action_set: str, rules: str, output: T
         await server.run(reader, writer, server.create_initialization_options())
 
 
-def _result(outcome: Observation | Notice, acted: bool) -> types.CallToolResult:
+def _result(outcome: Observation | Notice, acted: bool, by_pixels: bool) -> types.CallToolResult:
     if isinstance(outcome, Notice):
         notice = types.TextContent(type="text", text=outcome.text)
         return types.CallToolResult(content=[notice], isError=outcome.is_error)
-    text = as_tool_result(outcome, with_task=not acted)
+    text = as_tool_result(outcome, not acted, by_pixels)
     content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
     if "screenshot" in outcome:
         image = pack_image(outcome["screenshot"])

@@ -34,7 +34,7 @@ _next_message: ContextVar[Receive] = ContextVar("next_message")
 
 
 class WebObservation(types.Observation):
-    """The task and the page. Actions name an element by its id, which is in capital letters."""
+    """The task and the page. An action takes an id in capital letters, or a screenshot's point."""
 
     task: str = ""
     html: str = ""

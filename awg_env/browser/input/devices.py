@@ -44,7 +44,7 @@ _KEYS |= dict.fromkeys(("cmd", "command", "super", "win"), "Meta")
 _KEYS |= {"plus": "+", "minus": "-", "equal": "=", "comma": ",", "period": ".", "slash": "/"}
 
 # Legacy key codes, which many pages still read: each row is one key of a US keyboard.
-_NAMED_KEYS = {"Enter": 13, "Backspace": 8, "Tab": 9, "Shift": 16, "End": 35}
+_NAMED_KEYS = {"Enter": 13, "Backspace": 8, "Tab": 9, "Shift": 16, "Escape": 27, "End": 35}
 _NAMED_KEYS |= {name: code for code, name in enumerate(_ARROWS, 37)}
 _SYMBOL_KEYS = {
     " ": ("Space", 32),

@@ -85,7 +85,7 @@ class Files:
         return known[name]
 
     async def answer_chooser(self, tab: Tab, name: str | None) -> None:
-        """Choose a file, or with None cancel. A field that takes several keeps those that it has."""
+        """Choose a file, or with None cancel. A field that takes several keeps those it has."""
         chosen = [] if name is None else [self.find(name)]
         chooser, tab.chooser = tab.chooser or {}, None
         field = {"backendNodeId": chooser.get("backendNodeId")}

@@ -92,3 +92,26 @@ def test_any_site_with_screenshots(serve, tmp_path):
 
     asyncio.run(visit())
     assert Run(tmp_path).summary()["successes"] == 1 and Run(tmp_path).record.pixels
+
+
+def test_an_agent_that_has_only_pixels(serve, tmp_path):
+    page = (
+        "<select style='position: fixed; inset: 0; width: 99px; height: 20px'><option>A<option>北"
+    )
+    success = "document.querySelector('select').value == '北'"
+    site = ("site", "--url", serve({"/": page}), "--task", "Go north.", "--success", success)
+
+    async def visit():
+        async with awg_mcp(*site, "--action-set", "pixels", "--out", tmp_path) as session:
+            tools = [tool.name for tool in (await session.list_tools()).tools]
+            assert tools == ["observe", *(kind.name for kind in ACTION_SETS["pixels"])]
+            text, closed = (await session.call_tool("observe")).content
+            assert "URL: http" in text.text and "1280x720" in text.text and "<" not in text.text
+            assert (await call(session, "click_at", x=1280, y=0))[1]
+            _, opened = (await session.call_tool("click_at", {"x": 20, "y": 10})).content
+            assert opened.data != closed.data
+            await call(session, "click_at", x=20, y=56)
+            await call(session, "finish")
+
+    asyncio.run(visit())
+    assert Run(tmp_path).summary()["successes"] == 1
