@@ -247,3 +247,13 @@ def test_what_moves_is_held_still_and_the_page_does_not_notice(visit):
         page.do("press_key('F2')")
         assert (page.obs["screenshot"] == first).all()
     assert page.effect != "noticed"
+
+
+def test_the_bubble_about_an_invalid_field_is_whole_at_once(visit):
+    form = "<form><input class=at required><button class=at style='top: 300px'></button></form>"
+    page = visit(STYLE + form, action_set="pixels")
+    page.do("click_at(20, 310)")
+    first = page.obs["screenshot"]
+    assert first[40:200].min() < 100
+    page.do("press_key('F2')")
+    assert (page.obs["screenshot"] == first).all()

@@ -13,7 +13,7 @@ const isListBox = (element) => element.localName === "select" && (element.multip
 function describeNative(walk, request) {
   const items = request.drawn ? [...walk.itemOf.values()].filter((item) => item.shown) : [];
   return {
-    isSteady: request.screenshot && !steadyCaret() && !movingAnimations().length,
+    isSteady: request.screenshot && isSteady(),
     popup: request.popups ? describePopup(request) : null,
     scrollbars: request.drawn ? scrollbarsOf(items) : [],
     options: items.filter((item) => isListBox(item.element)).flatMap(optionsInView),
@@ -144,18 +144,38 @@ function steadyCaret() {
   return takesKeys(focusedElement() ?? root);
 }
 
-const movingAnimations = () =>
-  treesIn(document)
+// Chromium fades its bubble about an invalid field in and out, and only while frames are drawn.
+const BUBBLE_FRAMES = 30;
+const complaints = new WeakMap();
+const noteComplaint = (event) => complaints.set(event.target, event.timeStamp);
+let shownBubble = "";
+
+function bubbleNow() {
+  const field = focusedElement();
+  return complaints.has(field) && field.validationMessage ? `${complaints.get(field)} ${field.validationMessage}` : "";
+}
+
+function isSteady() {
+  const trees = treesIn(document);
+  for (const tree of trees) tree.addEventListener("invalid", noteComplaint, true);
+  return !steadyCaret() && bubbleNow() === shownBubble && !movingAnimations(trees).length;
+}
+
+const movingAnimations = (trees) =>
+  trees
     .flatMap((tree) => tree.getAnimations())
     .filter((each) => each.playState === "running" && each.timeline === document.timeline);
 
 // A spinner shows its start, a move its end, and a message that comes and goes its middle.
-function holdStill() {
+async function holdStill() {
   steadyCaret();
-  stills = movingAnimations().map((animation) => {
+  for (let frame = 0; bubbleNow() !== shownBubble && frame < BUBBLE_FRAMES; frame++) await nextFrame();
+  shownBubble = bubbleNow();
+  stills = movingAnimations(treesIn(document)).map((animation) => {
     const { endTime, fill, delay } = animation.effect.getComputedTiming();
     const stays = animation instanceof CSSTransition || /forwards|both/.test(fill);
-    const still = new Animation(new KeyframeEffect(animation.effect), null);
+    const still = new Animation(new KeyframeEffect(animation.effect));
+    still.pause();
     still.effect.updateTiming({ fill: "both" });
     still.currentTime = endTime === Infinity ? delay : stays ? endTime : (delay + endTime) / 2;
     return still;
