@@ -55,11 +55,13 @@ class PageState:
     """Before pruning."""
     lasting_html: str
     """Without a message that has gone again."""
-    popup: object = None
-    """What is drawn over the page, for an agent that sees nothing else."""
+    by_pixels: bool = False
+    """Whether the agent goes by the screenshot."""
 
     def looks_like(self, other: "PageState") -> bool:
-        parts = ("lasting_html", "position", "tabs", "url", "popup")
+        parts = ("lasting_html", "position", "tabs", "url")
+        if self.by_pixels and not np.array_equal(self.screenshot, other.screenshot):  # type: ignore[arg-type]
+            return False
         return all(getattr(self, part) == getattr(other, part) for part in parts)
 
     def elements(self) -> dict[str, dict[str, Any]]:
@@ -147,9 +149,8 @@ class Observer:
             state = replace(state, screenshot=await self._pixels(state))
         if self._settings.action_set != "pixels":
             return state
-        native = self._controller.native
-        popup = native.popup and native.popup.placed()
-        return replace(state, targets=state.targets | native.targets(), popup=popup)
+        parts = self._controller.native.targets()
+        return replace(state, targets=state.targets | parts, by_pixels=True)
 
     async def picture(self, state: PageState) -> NDArray[np.uint8]:
         self._screen.refresh()

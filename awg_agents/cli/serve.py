@@ -107,6 +107,8 @@ def mcp(
     with private_stdout() as output, run_folder(out, f"{suite}-{label}") as folder:
         spec = chosen_env(suite, tasks, url, success, env)
         model = spec.make()
+        if model.settings.dialect:
+            raise ConfigError("MCP has tools of its own, and no dialect. Use --action-set pixels.")
         for warning in model.suite.warnings():
             say(warning, style="yellow", stderr=True)
         run = OutsideRun(spec, folder, plan, name, retry_unscored)

@@ -132,6 +132,7 @@ function endClickInList() {
 
 // Holding still for a screenshot. Animations of our own cover the page's, which run on untouched.
 
+const STILL_MILLISECONDS = 600000;
 const steadied = new WeakSet();
 let stills = [];
 
@@ -158,31 +159,35 @@ function bubbleNow() {
 function isSteady() {
   const trees = treesIn(document);
   for (const tree of trees) tree.addEventListener("invalid", noteComplaint, true);
-  return !steadyCaret() && bubbleNow() === shownBubble && !movingAnimations(trees).length;
+  return !steadyCaret() && bubbleNow() === shownBubble && !movingAnimations(trees).length && !waitingBars().length;
 }
 
+const waitingBars = () => document.querySelectorAll("progress:indeterminate");
 const movingAnimations = (trees) =>
   trees
     .flatMap((tree) => tree.getAnimations())
     .filter((each) => each.playState === "running" && each.timeline === document.timeline);
 
 // A spinner shows its start, a move its end, and a message that comes and goes its middle.
+function stillOf(animation) {
+  const { target, pseudoElement } = animation.effect;
+  const { endTime, fill, direction } = animation.effect.getComputedTiming();
+  const stays = animation instanceof CSSTransition || /forwards|both/.test(fill);
+  const at = endTime === Infinity ? 0 : stays ? Number(direction !== "reverse") : 0.5;
+  // It has to run, or the compositor would go on drawing the other.
+  const timing = { pseudoElement, duration: STILL_MILLISECONDS, easing: `linear(${at}, ${at})` };
+  return target?.animate(animation.effect.getKeyframes(), timing);
+}
+
 async function holdStill() {
   steadyCaret();
   for (let frame = 0; bubbleNow() !== shownBubble && frame < BUBBLE_FRAMES; frame++) await nextFrame();
   shownBubble = bubbleNow();
-  stills = movingAnimations(treesIn(document)).map((animation) => {
-    const { endTime, fill, delay } = animation.effect.getComputedTiming();
-    const stays = animation instanceof CSSTransition || /forwards|both/.test(fill);
-    const still = new Animation(new KeyframeEffect(animation.effect));
-    still.pause();
-    still.effect.updateTiming({ fill: "both" });
-    still.currentTime = endTime === Infinity ? delay : stays ? endTime : (delay + endTime) / 2;
-    return still;
-  });
+  const plain = (bar) => bar.animate({ appearance: ["none", "none"] }, STILL_MILLISECONDS);
+  stills = [...movingAnimations(treesIn(document)).map(stillOf), ...[...waitingBars()].map(plain)];
 }
 
-const letGo = () => stills.splice(0).forEach((still) => still.cancel());
+const letGo = () => stills.splice(0).forEach((still) => still?.cancel());
 
 // Scrollbars
 
