@@ -312,7 +312,7 @@ def _lines(text: str, width: float) -> list[Cell]:
 
 
 class Tooltip(Popup):
-    """An element's `title`."""
+    """An element's `title`, or what is wrong with a field."""
 
     padding = 3
 

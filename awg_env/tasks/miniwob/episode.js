@@ -33,13 +33,14 @@ function restoreGlobals() {
   Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
 }
 
-// An icon set by `content: url(...)` has no size until it has loaded, so all load first.
+// An icon set by `content: url(...)` has no size until it has loaded, and a background does not
+// show. So all load first.
 async function loadIcons(task) {
   if (icons.has(task)) return;
   const images = [];
   for (const sheet of document.styleSheets) {
     for (const rule of sheet.cssRules) {
-      const url = /url\("(.*?)"\)/.exec(rule.style?.content)?.[1];
+      const url = /url\("(.*?)"\)/.exec(rule.style?.content || rule.style?.backgroundImage)?.[1];
       if (url) images.push(Object.assign(new Image(), { src: new URL(url, sheet.href ?? location) }));
     }
   }

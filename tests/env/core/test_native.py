@@ -254,6 +254,6 @@ def test_the_bubble_about_an_invalid_field_is_whole_at_once(visit):
     page = visit(STYLE + form, action_set="pixels")
     page.do("click_at(20, 310)")
     first = page.obs["screenshot"]
-    assert first[40:200].min() < 100
+    assert first[34:48, 4:100].min() < 100 and first[60:200].min() == 255
     page.do("press_key('F2')")
     assert (page.obs["screenshot"] == first).all()

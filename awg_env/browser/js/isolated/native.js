@@ -52,9 +52,10 @@ function describePopup({ popupIsOpen, pointer }) {
     const control = opened ?? (suggests && focused);
     picking = control ? { control, initial: control.value } : null;
   }
-  const content = picking ? contentFor(picking.control) : pointer && tooltipAt(pointer);
+  const bubble = complaintNow() && { kind: "tooltip", text: focused.validationMessage };
+  const content = picking ? contentFor(picking.control) : bubble || (pointer && tooltipAt(pointer));
   if (!content || content.rows?.length === 0) return null;
-  return { box: picking && placeOf(picking.control.getBoundingClientRect()), isNew: !!opened, ...content };
+  return { box: placeOf((picking?.control ?? focused ?? document.documentElement).getBoundingClientRect()), isNew: !!opened, ...content };
 }
 
 function tooltipAt(pointer) {
@@ -145,21 +146,31 @@ function steadyCaret() {
   return takesKeys(focusedElement() ?? root);
 }
 
-// Chromium fades its bubble about an invalid field in and out, and only while frames are drawn.
-const BUBBLE_FRAMES = 30;
+// Chromium's bubble about an invalid field fades in and out by the clock, so we draw our own.
+const BUBBLE_FADES_MILLISECONDS = 200;
 const complaints = new WeakMap();
-const noteComplaint = (event) => complaints.set(event.target, event.timeStamp);
-let shownBubble = "";
+const noteComplaint = (event) => complaints.set(event.target, event);
+let hiddenComplaint;
 
-function bubbleNow() {
-  const field = focusedElement();
-  return complaints.has(field) && field.validationMessage ? `${complaints.get(field)} ${field.validationMessage}` : "";
+function complaintNow() {
+  const complaint = complaints.get(focusedElement());
+  return complaint?.defaultPrevented || !focusedElement()?.validationMessage ? undefined : complaint;
 }
+
+// It goes once its field has been out of sight for a frame.
+async function hideBubble() {
+  const vanishing = focusedElement().animate({ scale: [0, 0] }, STILL_MILLISECONDS);
+  await nextFrame().then(nextFrame);
+  vanishing.cancel();
+  await new Promise((resolve) => setTimeout(resolve, BUBBLE_FADES_MILLISECONDS));
+}
+
+const hasNewBubble = () => ![undefined, hiddenComplaint].includes(complaintNow());
 
 function isSteady() {
   const trees = treesIn(document);
   for (const tree of trees) tree.addEventListener("invalid", noteComplaint, true);
-  return !steadyCaret() && bubbleNow() === shownBubble && !movingAnimations(trees).length && !waitingBars().length;
+  return !steadyCaret() && !hasNewBubble() && !movingAnimations(trees).length && !waitingBars().length;
 }
 
 const waitingBars = () => document.querySelectorAll("progress:indeterminate");
@@ -181,10 +192,13 @@ function stillOf(animation) {
 
 async function holdStill() {
   steadyCaret();
-  for (let frame = 0; bubbleNow() !== shownBubble && frame < BUBBLE_FRAMES; frame++) await nextFrame();
-  shownBubble = bubbleNow();
+  if (hasNewBubble()) {
+    hiddenComplaint = complaintNow();
+    await hideBubble();
+  }
   const plain = (bar) => bar.animate({ appearance: ["none", "none"] }, STILL_MILLISECONDS);
   stills = [...movingAnimations(treesIn(document)).map(stillOf), ...[...waitingBars()].map(plain)];
+  if (stills.length) await nextFrame().then(nextFrame);
 }
 
 const letGo = () => stills.splice(0).forEach((still) => still?.cancel());
