@@ -39,7 +39,7 @@ class Layer:
         self._popup: Popup | None = None
         self._owner: _Owner | None = None
         self._alert: tuple[object, popups.Alert] | None = None
-        self._options: list[tuple[Frame, Cell]] = []
+        self._options: list[Cell] = []
         self._passed: actions.Action | None = None
         """What the page got of the latest action, until the next look."""
 
@@ -54,11 +54,9 @@ class Layer:
 
     def targets(self) -> dict[str, Target]:
         """The parts that can be clicked but have no id, such as a list's rows."""
-        parts, frame = self._options, self._session.tab.frame
-        if self.popup:
-            parts = [(frame, cell) for cell in self.popup.placed()[1] if cell.press]
-        targets = {}
-        for number, (frame, cell) in enumerate(parts):
+        cells = [cell for cell in self.popup.placed()[1] if cell.press] if self.popup else []
+        targets, frame = {}, self._session.tab.frame
+        for number, cell in enumerate(cells or self._options):
             role, (x, y, width, height) = "button" if cell.indent is None else "option", cell.box
             node, point = Node(role, children=[cell.text]), (x + width / 2, y + height / 2)
             targets[f"#{number}"] = Target(node, role, cell.box, frame, point)
@@ -74,7 +72,7 @@ class Layer:
             for number, box, *state in report["scrollbars"]:
                 self.scrollbars[Scrollbar(place.box(*box), *state)] = frame, number
             for text, box in report["options"]:
-                self._options.append((frame, Cell(place.box(*box), text, indent=0)))
+                self._options.append(Cell(place.box(*box), text, indent=0))
             if wish := report["popup"]:
                 wishes.append((_Owner(frame, place.box(*wish["box"]), wish.get("rows")), wish))
                 if wish["isNew"]:
