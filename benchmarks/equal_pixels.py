@@ -34,7 +34,8 @@ def _action(rng: random.Random, info: dict[str, Any], screen: tuple[int, int]) -
 
 async def _play(env: Any, task: str, steps: int, recorded: Played | None) -> Played:
     observation, info = await env.reset(seed=FIRST_TRAINING_SEED, options={"task": task})
-    rng, played = random.Random(task), [(None, observation["screenshot"])]
+    rng = random.Random(task)
+    played: Played = [(None, observation["screenshot"])]
     for step in range(1, len(recorded) if recorded else steps + 1):
         action = recorded[step][0] if recorded else _action(rng, info, env.settings.viewport)
         await asyncio.sleep(0.17 if recorded else 0)

@@ -33,8 +33,10 @@ _FLAGS = (
     "--disable-features=IsolateOrigins,IsolateSandboxedIframes,OriginKeyedProcessesByDefault",
     "--disable-features=RenderDocument,SpareRendererForSitePerProcess,Translate",
     "--disable-smooth-scrolling",
-    # For equal pixels: animated images stay at their first frame, and tiles are drawn whole.
+    # For equal pixels: animated images stay at their first frame, other animations can be held
+    # still by a script, and tiles are drawn whole.
     "--blink-settings=imageAnimationPolicy=2",
+    "--disable-threaded-animation",
     "--disable-partial-raster",
 )
 _V8_FLAGS = (

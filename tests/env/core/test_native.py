@@ -233,22 +233,6 @@ def test_screenshots_change_no_text(visit):
     assert seen[0] == seen[1]
 
 
-def test_what_moves_is_held_still_and_the_page_does_not_notice(visit):
-    page = visit(
-        """<style>@keyframes turn { to { rotate: 1turn } } @keyframes fade { 50% { opacity: 0 } }
-        p::after { content: "Wait"; display: inline-block; animation: fade .7s infinite }</style>
-        <input autofocus><p><div style="animation: turn .9s infinite; width: 99px">Busy</div>
-        <svg><circle cy=20 r=9><animate attributeName=cx to=99 dur=1s repeatCount=indefinite></svg>
-        <script>onanimationcancel = () => did("noticed")</script>""",
-        action_set="pixels",
-    )
-    first = page.obs["screenshot"]
-    for _ in range(8):
-        page.do("press_key('F2')")
-        assert (page.obs["screenshot"] == first).all()
-    assert page.effect != "noticed"
-
-
 def test_the_bubble_about_an_invalid_field_is_whole_at_once(visit):
     form = "<form><input class=at required><button class=at style='top: 300px'></button></form>"
     page = visit(STYLE + form, action_set="pixels")

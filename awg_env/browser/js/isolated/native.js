@@ -185,7 +185,6 @@ function stillOf(animation) {
   const { endTime, fill, direction } = animation.effect.getComputedTiming();
   const stays = animation instanceof CSSTransition || /forwards|both/.test(fill);
   const at = endTime === Infinity ? 0 : stays ? Number(direction !== "reverse") : 0.5;
-  // It has to run, or the compositor would go on drawing the other.
   const timing = { pseudoElement, duration: STILL_MILLISECONDS, easing: `linear(${at}, ${at})` };
   return target?.animate(animation.effect.getKeyframes(), timing);
 }
