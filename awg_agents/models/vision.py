@@ -14,12 +14,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import safetensors.torch
 import torch
 from PIL import Image
-from transformers.modeling_outputs import BaseModelOutputWithPooling
 
 from awg_agents.models.chat import ChatEncoder
 from awg_agents.models.checkpoint import fingerprint
@@ -53,7 +53,7 @@ class VisionEncoder(ChatEncoder):
             processor.chat_template or processor.tokenizer.chat_template
         )
         super().__init__(processor.tokenizer, stop_ids)
-        self.processor, self.placeholder = processor, config.image_token_id
+        self.processor, self.placeholder = processor, getattr(config, "image_token_id", -1)
         self._image_tokens: dict[tuple[tuple[int, int], ...], int] = {}
         self._placeholders = cache(self._count_placeholders)
 
@@ -143,7 +143,11 @@ class Vision:
         self.causal = bool(self._rope_index) or not self._token_types
         self._known: dict[int, _Features] = {}
         if folder:
-            self._room = gigabytes * 1e9 - sum(f.stat().st_size for f in folder.glob("*.features"))
+            writers = (
+                torch.distributed.get_world_size() if torch.distributed.is_initialized() else 1
+            )
+            used = sum(file.stat().st_size for file in folder.glob("*.features"))
+            self._room = (gigabytes * 1e9 - used) / writers
             text = {*model.get_decoder().parameters(), *model.get_output_embeddings().parameters()}
             frozen = (weight for weight in model.parameters() if weight not in text)
             settings = f"{model.dtype} {encoder.processor.image_processor.to_json_string()}"
@@ -195,8 +199,8 @@ class Vision:
         count = len(shown[0].keys() - {_GRID})
         layers = (torch.cat([each[str(n)] for each in shown], -2) for n in range(count))
         first, *deeper = (f.to(ids.device) if f.ndim == 3 else [f.to(ids.device)] for f in layers)
-        output = BaseModelOutputWithPooling(pooler_output=first)
-        output.deepstack_features = deeper
+        # Not a ModelOutput, which DDP would take apart on its way to a GPU.
+        output = SimpleNamespace(pooler_output=first, deepstack_features=deeper, to_tuple=tuple)
         types = dict.fromkeys(self._token_types, marked.long())
         return arguments | types | {"mm_encoder_outputs": {"image": output}}
 

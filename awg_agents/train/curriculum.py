@@ -30,7 +30,6 @@ from awg_agents.prompt.building import shows_element
 from awg_agents.rollout import FIRST_TRAINING_SEED, EnvSpec
 from awg_agents.train.config import TrainConfig
 from awg_agents.train.packing import Item, batched, token_cost
-from awg_env.actions import parse_action
 from awg_env.chat import images_in
 from awg_env.errors import AwgError, ConfigError
 from awg_env.observation.history import has_memory
@@ -106,9 +105,8 @@ class ExampleEncoder:
     def answer(self, example: Example) -> str:
         if not example.screenshots:
             return example.completion(intent=self._intents)
-        actions = [parse_action(call, "pixels") for call in example.answer.split("\n")]
         screen, thought = _opened(example.images[-1]).size, example.intent * self._intents
-        return self._prompt.completion(actions, screen, thought)
+        return self._prompt.completion(example.actions, screen, thought)
 
     def encode(self, example: Example, wrong: Sequence[str] = ()) -> Item | None:
         if not self._intents and has_memory(example.observation["history"]):
