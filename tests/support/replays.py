@@ -1,4 +1,4 @@
-"""Recording MiniWoB++ episodes and playing them again, for the replay test and benchmark."""
+"""Recording episodes and playing them again, for the replay test and benchmark."""
 
 import asyncio
 import random
@@ -92,7 +92,8 @@ def _without(nodes, unwanted):
 async def play(env, task, seed, policy, pause=0.0):
     """Play until the episode ends, or until the policy returns None and so abandons it."""
     observation, _ = await env.reset(seed=seed, options={"task": task})
-    trace = Trace(task, seed, results=[(observation,)], faults=list(env.suite.thrown))
+    thrown = getattr(env.suite, "thrown", ())
+    trace = Trace(task, seed, results=[(observation,)], faults=list(thrown))
     while (action := policy(observation)) is not None:
         if pause and await _changes_by_itself(env, pause):
             trace.faults.append(f"The page changed in the pause before {action}.")
@@ -123,6 +124,11 @@ async def record_fresh(episodes, at_once=4):
     return await asyncio.gather(*map(record, episodes))
 
 
+def repeating(trace):
+    script = iter(trace.actions)
+    return lambda _: next(script, None)
+
+
 async def replay_used(traces, pause, at_once=4):
     """The same actions in shuffled order, in environments that go from one task to the next."""
     waiting = random.Random(0).sample(range(len(traces)), len(traces))
@@ -132,10 +138,7 @@ async def replay_used(traces, pause, at_once=4):
         async with make_env() as env:
             while waiting:
                 trace = traces[index := waiting.pop()]
-                script = iter(trace.actions)
-                replays[index] = await play(
-                    env, trace.task, trace.seed, lambda _, script=script: next(script, None), pause
-                )
+                replays[index] = await play(env, trace.task, trace.seed, repeating(trace), pause)
 
     await asyncio.gather(*(work() for _ in range(at_once)))
     return [replays[index] for index in range(len(traces))]
