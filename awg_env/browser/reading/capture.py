@@ -70,7 +70,7 @@ class Capture:
     pdfs: dict[str, Frame] = field(default_factory=dict)
     """The address of each PDF in view, and its frame."""
     sheets: dict[str, list[Any]] = field(default_factory=dict)
-    """What sheets.js found in the style sheets that the request did not know."""
+    """What sheets.js found in the style sheets that it had to read."""
     native: list[tuple[Frame, Placement, Json]] = field(default_factory=list)
     """What each frame says of the controls that we draw: see native.js."""
     frames: int = 0

@@ -56,8 +56,8 @@ class SessionOptions:
     renewable: bool = False
     """The next episode may have this context, wiped but for its HTTP cache.
 
-    It needs `allowed_origins`. A style sheet with a known address and number of rules is taken to
-    be the same. With `single_page` the page stays too, and wiping it is left to the task's `setup`.
+    It needs `allowed_origins`. With `single_page` the page stays too, and wiping it is left to the
+    task's `setup`.
     """
 
     def __post_init__(self) -> None:

@@ -50,7 +50,7 @@ class Session:
         self.report: Any = None
         """What the task's page script said at the last observation."""
         self.sheets: dict[str, list[Any]] = {}
-        """If `renewable`, each style sheet's hover selectors. They are slow to find."""
+        """Each style sheet's hover selectors, which take as long to find as the rest of a walk."""
         self.witnessed: Callable[[], Awaitable[None]] | None = None
         """Set by the recorder: runs in place of the next action, which a person has done."""
         context.on("close", lambda _: self.fail("The browser stopped."))

@@ -10,7 +10,7 @@ function frameView(key) {
 
 function observe(request) {
   endTyping();
-  for (const entry of Object.entries(request.sheets)) findingsByAddress.set(...entry);
+  recallSheets(request.sheets);
   if (request.mayDefer) {
     // Only Python can find closed shadow roots, and read other origins' style sheets.
     const needs = { roots: ask("markup"), sheets: unreadSheets() };
@@ -18,7 +18,7 @@ function observe(request) {
   }
   return {
     ...snapshot(request),
-    sheets: [...findingsByAddress].filter(([key]) => !(key in request.sheets)),
+    sheets: [...findingsByAddress].filter(([key, found]) => found !== request.sheets[key]),
     pdfs: pdfsInView(request.wholePage),
     report: ask("report"),
   };

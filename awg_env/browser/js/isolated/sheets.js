@@ -69,6 +69,14 @@ const unreadSheets = () =>
     .filter((sheet) => !findingsByAddress.has(sheet.href) && !readableRules(sheet))
     .map((sheet) => sheet.href);
 
+// What earlier documents found still holds for a sheet that the browser took from its cache.
+function recallSheets(known) {
+  for (const key in known) {
+    const load = performance.getEntriesByName(key.split(" ")[0], "resource").at(-1);
+    if (load?.deliveryType === "cache") findingsByAddress.set(key, known[key]);
+  }
+}
+
 function learnSheet(address, text) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(text);
