@@ -11,7 +11,7 @@ import copy
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
@@ -25,7 +25,7 @@ from awg_env.errors import ConfigError, require
 
 _CONTEXT = 200_000
 _SEE_LAST = "The result of the last call says what came of this one."
-_RESERVED = ("system", "instructions", "input", "previous_response_id", "store")
+_RESERVED = ("system", "instructions", "input", "previous_response_id", "store", "conversation")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class HostedModel(Endpoint, ABC):
     """A `LanguageModel` whose tool is its maker's. `load_model` describes the arguments."""
 
     kind: ClassVar[str]
+    _system_field: ClassVar[str]
+    _limit_field: ClassVar[str]
     trained_on = None
 
     def __init__(
@@ -66,8 +68,8 @@ class HostedModel(Endpoint, ABC):
         check_extra_body(self.extra_body, _RESERVED)
         self.context_tokens = context_tokens or _CONTEXT
         self._acknowledges = acknowledge_safety_checks
-        self._answers: dict[int, _Answer] = {}
-        """The last answer, by how many replies the prompt that follows it holds."""
+        self._answers: dict[int, _Answer] | None = None
+        """In an episode's copy, the last answer, by the number of replies up to it."""
 
     def for_episode(self) -> HostedModel:
         """The same connections, with a conversation of its own."""
@@ -83,13 +85,13 @@ class HostedModel(Endpoint, ABC):
         chat = [message for message in messages if message["role"] != "system"]
         turns = sum(message["role"] == "assistant" for message in chat)
         parts = parts_of(chat[-1])
-        if not (last := self._answers.get(turns)) and turns:
+        if not (last := (self._answers or {}).get(turns)) and turns:
             # Turns that the API did not give itself can only be told to it.
             texts = (part["text"] for m in chat for part in parts_of(m) if "text" in part)
             parts = content_of("\n".join(texts), *images_in(chat)[-1:])
         asked = (self._request(system, parts, last, sampling) for _ in range(sampling.n))
         answers = await asyncio.gather(*asked)
-        if answers[0].calls:
+        if answers[0].calls and self._answers is not None:
             self._answers = {turns + 1: answers[0]}
         return [answer.reply for answer in answers]
 
@@ -118,10 +120,14 @@ class HostedModel(Endpoint, ABC):
         client, slots = self._connection()
         warmth = {"temperature": sampling.temperature} if sampling.temperature else {}
         request: dict[str, Any] = {"model": self.model, "tools": list(sampling.tools)}
-        request["extra_body"] = warmth | self.extra_body
+        request |= {self._system_field: system} if system else {}
+        request |= {
+            self._limit_field: sampling.max_new_tokens,
+            "extra_body": warmth | self.extra_body,
+        }
         try:
             async with slots:
-                answer = await self._ask(client, request, system, parts, last, sampling)
+                answer = await self._ask(client, request, parts, last)
         except self._sdk.APIError as error:
             refused = getattr(error, "status_code", None) in (400, 401, 403, 404, 422)
             raise (_Refused if refused else ModelUnavailable)(self._explain(error)) from None
@@ -133,13 +139,7 @@ class HostedModel(Endpoint, ABC):
 
     @abstractmethod
     async def _ask(
-        self,
-        client: Any,
-        request: Mapping[str, Any],
-        system: str,
-        parts: list[Any],
-        last: _Answer | None,
-        sampling: Sampling,
+        self, client: Any, request: Any, parts: list[Any], last: _Answer | None
     ) -> _Answer:
         """Send `parts` as the result of the `last` answer's calls, or else as a first message."""
 
@@ -147,7 +147,7 @@ class HostedModel(Endpoint, ABC):
 class AnthropicModel(HostedModel):
     """The Messages API keeps nothing, so each request holds the conversation, unchanged."""
 
-    kind = "anthropic"
+    kind, _system_field, _limit_field = "anthropic", "system", "max_tokens"
     _maker, _home = "Anthropic", "https://api.anthropic.com"
 
     @property
@@ -155,13 +155,7 @@ class AnthropicModel(HostedModel):
         return require("anthropic", "anthropic")
 
     async def _ask(
-        self,
-        client: Any,
-        request: Mapping[str, Any],
-        system: str,
-        parts: list[Any],
-        last: _Answer | None,
-        sampling: Sampling,
+        self, client: Any, request: Any, parts: list[Any], last: _Answer | None
     ) -> _Answer:
         content: list[Any] = [_image_block(p["image"]) if "image" in p else p for p in parts]
         if last:
@@ -172,8 +166,7 @@ class AnthropicModel(HostedModel):
                 for call in last.calls
             ]
         sent = [*(last.past if last else ()), {"role": "user", "content": content}]
-        fields = {**request, **({"system": system} if system else {}), "messages": sent}
-        fields |= {"max_tokens": sampling.max_new_tokens, "cache_control": {"type": "ephemeral"}}
+        fields = request | {"messages": sent, "cache_control": {"type": "ephemeral"}}
         if (date := request["tools"][0]["type"].removeprefix("computer_")).isdecimal():
             beta = f"computer-use-{date[:4]}-{date[4:6]}-{date[6:]}"
             message = await client.beta.messages.create(**fields, betas=[beta])
@@ -197,16 +190,10 @@ class AnthropicModel(HostedModel):
 class OpenAIModel(HostedModel):
     """The Responses API keeps the conversation, so each request names the response before it."""
 
-    kind = "openai"
+    kind, _system_field, _limit_field = "openai", "instructions", "max_output_tokens"
 
     async def _ask(
-        self,
-        client: Any,
-        request: Mapping[str, Any],
-        system: str,
-        parts: list[Any],
-        last: _Answer | None,
-        sampling: Sampling,
+        self, client: Any, request: Any, parts: list[Any], last: _Answer | None
     ) -> _Answer:
         content = [{"type": "input_text", "text": p["text"]} for p in parts if "text" in p]
         urls = [f"data:image/png;base64,{as_png(p['image'])}" for p in parts if "image" in p]
@@ -216,9 +203,7 @@ class OpenAIModel(HostedModel):
         response = await client.responses.create(
             **request,
             **({"previous_response_id": last.past} if last else {}),
-            instructions=system,
             input=[*outputs, *[{"role": "user", "content": content}] * bool(content)],
-            max_output_tokens=sampling.max_new_tokens,
         )
         reason = response.incomplete_details and response.incomplete_details.reason
         if response.status != "completed" and reason != "max_output_tokens":

@@ -86,16 +86,20 @@ class LanguagePolicy(BasePolicy):
             sees_screenshots=able if send is None else send,
             fine_tuned_with=named or self.trained_on or self.model.trained_on,
         )
+        self._check_options()
+
+    def _check_options(self) -> None:
+        options, by_pixels = self.options, self.options.action_set == "pixels"
         actions_in(options.action_set)
-        if by_pixels and not (able and self.sees_screenshots):
+        if by_pixels and not (self.sees_screenshots and getattr(self.model, "reads_images", True)):
             raise ConfigError(
                 f"The pixels actions aim at a screenshot, which {self.model.name} would not see. "
                 "Name a vision model, without --no-send-screenshots."
             )
         if (spoken := self.prompt.dialect) != options.dialect:
+            advice = f"Give --dialect {spoken}." if spoken else "Leave out --dialect."
             raise ConfigError(
-                f"{self.model.name} was trained with the dialect {spoken}, and the environment "
-                f"has {options.dialect}. " + (f"Give --dialect {spoken}." if spoken else "Drop it.")
+                f"{self.model.name} was trained with {spoken or 'no dialect'}. {advice}"
             )
         if spoken and self._constrained:
             raise ConfigError("--constrain knows no dialect's format. Give --no-constrain.")

@@ -15,6 +15,7 @@ from PIL.Image import Image, Resampling
 from awg_env.actions.dialects import Dialect
 from awg_env.chat import content_of
 from awg_env.observation.history import Entry, format_entry
+from awg_env.page.syntax import escape
 
 
 def resized(screenshot: Image, dialect: Dialect) -> Image:
@@ -65,7 +66,7 @@ def conversation(
 def _outcome(step: Sequence[Entry]) -> str:
     """What the next screenshot does not show."""
     last = step[-1]
-    lines = [f"#Note: {note}" for entry in step for note in entry.notes]
-    lines += [f"#Reply: {last.reply}"] * (last.reply is not None)
-    lines += [f"#Error: {last.error}"] * bool(last.error)
-    return "".join(f"{' '.join(line.split())}\n" for line in lines)
+    lines = [f"#Note: {escape(note)}" for entry in step for note in entry.notes]
+    lines += [] if last.reply is None else [f"#Reply: {escape(last.reply)}"]
+    lines += [f"#Error: {escape(last.error)}"] if last.error else []
+    return "".join(f"{line}\n" for line in lines)

@@ -39,25 +39,16 @@ class Anthropic(Hosted):
 
     def _read(self, name: str, given: Given) -> list[Action]:
         match action := given.text("action") if name == "computer" else name:
-            case "type":
-                return [TypeText(given.text("text"))]
             case "key":
                 if (times := given.number("repeat") if given.has("repeat") else 1) < 1:
                     raise ActionError("repeat must be 1 or more.")
                 return [common.press(given.text("text"))] * min(int(times), MAX_BATCH + 1)
-            case "left_click_drag":
-                start = given.point("start_coordinate", or_pointer=True)
-                return [*given.held("text"), DragTo(*start, *given.point("coordinate"))]
             case "scroll":
                 far = given.number("scroll_amount") * NOTCH
                 by = (far * sign for sign in given.direction("scroll_direction"))
                 at = given.point("coordinate", or_pointer=True)
                 return [*given.held("text"), ScrollAt(*at, *by)]
-            case "wait":
-                return [Wait()]
-            case "screenshot":
-                return []
-        return common.mouse(action, given)
+        return common.read_common(action, given)
 
     def _write(self, action: Action) -> list[Call]:
         at = [getattr(action, axis, 0) for axis in "xy"]

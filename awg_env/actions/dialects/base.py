@@ -12,7 +12,7 @@ from awg_env.actions import definitions as ours
 from awg_env.actions.arguments import bind, well_formed
 from awg_env.actions.definitions import Action
 from awg_env.actions.dialects.calls import Call, Given, Point, Size, join_calls, split_calls
-from awg_env.actions.parsing import MAX_REPLY_CHARS, read_action, read_comment
+from awg_env.actions.parsing import MAX_REPLY_CHARS, parse_action, read_action, read_comment
 from awg_env.actions.reasoning import closes_a_thought, split_reasoning
 from awg_env.errors import ActionError
 
@@ -79,7 +79,7 @@ class Dialect(ABC):
         actions: list[Action] = []
         grid, calls = self.grid(screen), self._split(_answer_in(reply))[1]
         x, y = pointer or (screen[0] / 2, screen[1] / 2)
-        at: Point | None = (x * grid[0] / screen[0], y * grid[1] / screen[1])
+        at = (x * grid[0] / screen[0], y * grid[1] / screen[1])
         if not calls:
             raise ActionError("No action found. Reply in the format that you were given.")
         for name, arguments in calls:
@@ -194,8 +194,9 @@ def _own_calls(reply: str) -> list[Action]:
     lines = [line for line in reply.strip().split("\n") if not line.startswith("#")]
     if len(lines) > MAX_BATCH or not all(re.fullmatch(r"\w+\(.*\)\s*", line) for line in lines):
         return []
-    actions = list(filter(None, (read_action(line, "pixels") for line in lines)))
-    return list(_tidied(actions)) if len(actions) == len(lines) else []
+    if not all(read_action(line, ours.WIDEST_SET) for line in lines):
+        return []
+    return list(_tidied([parse_action(line, "pixels") for line in lines]))
 
 
 def _answer_in(reply: str) -> str:

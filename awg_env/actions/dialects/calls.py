@@ -49,7 +49,7 @@ class Given:
     """A call's arguments, as JSON values or as the text between tags. A wrong one raises."""
 
     arguments: dict[str, Any]
-    pointer: Point | None
+    pointer: Point
     screen: Size
 
     def has(self, name: str) -> bool:
@@ -71,7 +71,7 @@ class Given:
 
     def point(self, name: str, or_pointer: bool = False) -> Point:
         """Of a box's four numbers, its middle."""
-        if or_pointer and self.pointer and not self.has(name):
+        if or_pointer and not self.has(name):
             return self.pointer
         found = self.numbers(name, (2, 4), "two numbers, x and y")
         return (found[0] + found[-2]) / 2, (found[1] + found[-1]) / 2
@@ -113,14 +113,24 @@ def press(combination: str) -> Action:
     return _SHORTCUTS.get(combination, ours.PressKey(combination))
 
 
-def mouse(name: str, given: Given) -> list[Action]:
-    """A click or a move as Anthropic's and Qwen's tools write it. Any other name raises."""
-    if name not in (*MOUSE, "triple_click"):
+def read_common(name: str, given: Given) -> list[Action]:
+    """An action that Anthropic's and Qwen's tools write alike. Any other name raises."""
+    match name:
+        case "type":
+            return [ours.TypeText(given.text("text"))]
+        case "wait":
+            return [ours.Wait()]
+        case "screenshot":
+            return []
+        case "left_click_drag":
+            start = given.point("start_coordinate", or_pointer=True)
+            return [*given.held("text"), ours.DragTo(*start, *given.point("coordinate"))]
+        case "triple_click":
+            return [*read_common("double_click", given), *read_common("left_click", given)]
+    if name not in MOUSE:
         raise unavailable(name)
-    at, held = given.point("coordinate", or_pointer=name != "mouse_move"), given.held("text")
-    if name == "triple_click":
-        return [*held, ours.DoubleClickAt(*at), *held, ours.ClickAt(*at)]
-    return [*held, MOUSE[name](*at)]
+    at = given.point("coordinate", or_pointer=name != "mouse_move")
+    return [*given.held("text"), MOUSE[name](*at)]
 
 
 def name_in(names: dict[str, Any], action: Action) -> str | None:

@@ -84,13 +84,8 @@ class Qwen(Dialect):
     def _read(self, name: str, given: Given) -> list[Action]:
         # The models sometimes name the action in the tool's place.
         match action := given.text("action").strip() if name == "computer_use" else name:
-            case "type":
-                return [TypeText(given.text("text"))]
             case "key":
                 return [common.press(given.keys("keys"))]
-            case "left_click_drag":
-                start = given.point("start_coordinate", or_pointer=True)
-                return [*given.held("text"), DragTo(*start, *given.point("coordinate"))]
             case "scroll" | "hscroll":
                 # Both models write either unit, and only the size tells them apart.
                 far = given.number("pixels")
@@ -98,11 +93,9 @@ class Qwen(Dialect):
                 at = given.point("coordinate", or_pointer=True)
                 by = (0, -far) if action == "scroll" else (far, 0)
                 return [*given.held("text"), ScrollAt(*at, *by)]
-            case "wait":
-                return [Wait()]
             case "answer" | "terminate":
                 return [Finish(given.text("text") if given.has("text") else None)]
-        return common.mouse(action, given)
+        return common.read_common(action, given)
 
     def _write(self, action: Action) -> list[Call]:
         at = {"coordinate": [getattr(action, axis, 0) for axis in "xy"]}

@@ -20,6 +20,7 @@ from awg_agents.policies.loading import describe_policy
 from awg_agents.prompt import RECORD_FILE, PromptRecord
 from awg_env.actions import Click, parse_action, tool_schemas
 from awg_env.actions.parsing import read_action
+from awg_env.chat import images_in
 from awg_env.errors import ConfigError
 from awg_env.settings import Settings
 
@@ -131,7 +132,23 @@ def test_a_page_cannot_pass_for_an_image_and_is_pruned_to_make_room(vision_model
     assert 200 < reply.prompt_tokens <= 298
 
 
+@pytest.mark.parametrize(("dialect", "images"), [(None, 1), ("qwen3-vl", 2), ("ui-tars", 2)])
+def test_a_local_model_reads_the_prompt_that_a_stored_step_gives(vision_model, dialect, images):
+    options = PolicyOptions(
+        action_set="pixels", dialect=dialect, prompt="compact", max_new_tokens=2, logprobs=True
+    )
+    policy = load_policy(f"hf:{vision_model}", options).for_episode("a", 0)
+    later = SEEN | {"history": "click_at(3, 4)"}
+    asyncio.run(policy(SEEN | {"screenshot": RED}))
+    reply = asyncio.run(policy(later | {"screenshot": ~RED}))
+    stored = policy.prompt.build(later, len, None, screenshots=[*map(Image.fromarray, (RED, ~RED))])
+    assert len(images_in(stored)) == images
+    assert list(reply.prompt_ids) == policy.model.encoder.prompt_ids(stored)
+
+
 def test_a_text_model_is_refused_screenshots(text_model):
+    with pytest.raises(ConfigError, match="reads no images"):
+        load_policy(f"hf:{text_model}", PolicyOptions(action_set="pixels"))
     with pytest.raises(ConfigError, match=r"reads no images.*--no-send-screenshots"):
         load_policy(f"hf:{text_model}", PolicyOptions(send_screenshots=True))
 

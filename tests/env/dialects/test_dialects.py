@@ -126,6 +126,7 @@ def test_replies(name, reply, actions):
         ("anthropic", claude("hold_key", text="a", duration=2), "hold_key is not available"),
         ("anthropic", claude("left_mouse_down"), "Drag in one call"),
         ("anthropic", claude("key", text="Tab", repeat=5000), "may hold 100"),
+        ("anthropic", "click('B')", "no action click"),
         ("anthropic", "", "No action found"),
         ("openai", gpt({"type": "click", "button": "wheel", "x": 1, "y": 1}), "hold ctrl"),
         ("openai", gpt({"type": "drag", "path": [{"x": x, "y": 0} for x in (0, 90, 9)]}), "line"),
