@@ -38,8 +38,8 @@ def recent(screenshots: Sequence[Image], history: Sequence[Entry], dialect: Dial
 
 def line_of(entry: Entry, dialect: Dialect, screen: tuple[int, int]) -> str:
     """A line of the history, in the model's own words and coordinates."""
-    label = dialect.summary([entry.action], screen) if entry.action else entry.label
-    return format_entry(replace(entry, action=None, label=label))
+    call = dialect.summary([entry.action], screen) if entry.action else escape(entry.label)
+    return call + format_entry(replace(entry, action=None, label=""))
 
 
 def conversation(

@@ -1,6 +1,7 @@
 """UI-TARS: a `Thought:`, and an `Action:` that is written as a call in Python."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,6 +64,9 @@ class UiTars(Dialect):
         helps |= {kind.signature(): str(kind.__doc__) for kind in WINDOW_ACTIONS}
         lines = (f"{call}  # {words}" if words else call for call, words in helps.items())
         return _INSTRUCTIONS.format(calls="\n".join(lines))
+
+    def summary(self, actions: Sequence[Action], screen: Size) -> str:
+        return ", ".join(map(_printed, self._calls(actions, screen)))
 
     def _split(self, reply: str) -> tuple[str, list[Call]]:
         marks = list(_ACTION.finditer(reply))

@@ -90,7 +90,7 @@ def test_old_screenshots_are_the_first_to_go():
     record = PromptRecord(dialect="ui-tars")
     chat = record.build(SEEN | {"history": HISTORY}, count, 2500, screenshots=[OLD, OLD, OLD, NOW])
     assert images_in(chat) == [record.shown(OLD), record.shown(NOW)]
-    assert "Search." in text_of(chat[1:2])
+    assert "click(point='<point>126 168</point>') #Memory: Search." in text_of(chat[1:2])
 
 
 def test_a_models_original_prompt_can_take_the_place_of_ours():
