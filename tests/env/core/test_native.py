@@ -241,3 +241,20 @@ def test_the_bubble_about_an_invalid_field_is_whole_at_once(visit):
     assert first[34:48, 4:100].min() < 100 and first[60:200].min() == 255
     page.do("press_key('F2')")
     assert (page.obs["screenshot"] == first).all()
+
+
+def test_what_moves_is_held_still_and_the_page_does_not_notice(visit):
+    page = visit(
+        """<style>@keyframes turn { to { rotate: 1turn } } @keyframes fade { 50% { opacity: 0 } }
+        div, p::after { content: ""; display: block; width: 64px; height: 16px; background: red }
+        p::after { animation: fade .7s infinite } div { animation: turn .9s infinite }</style>
+        <input autofocus><p><div></div><progress></progress>
+        <svg><circle cy=20 r=9><animate attributeName=cx to=99 dur=1s repeatCount=indefinite></svg>
+        <script>onanimationcancel = () => did("noticed")</script>""",
+        action_set="pixels",
+    )
+    first = page.obs["screenshot"]
+    for _ in range(8):
+        page.do("press_key('F2')")
+        assert (page.obs["screenshot"] == first).all()
+    assert page.effect != "noticed"
