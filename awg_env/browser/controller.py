@@ -71,8 +71,7 @@ class Controller:
             else:
                 self.next_number = capture.next_number
                 tab.title, self._session.report = capture.title, capture.report
-                if self._session.options.renewable:
-                    self._session.sheets.update(capture.sheets)
+                self._session.sheets.update(capture.sheets)
                 for other in self._session.tabs.copy():
                     if other is not tab:
                         await other.refresh_title()

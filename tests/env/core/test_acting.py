@@ -108,6 +108,8 @@ def test_hover_menus_are_found_again_in_later_pages_and_in_a_changed_style_sheet
         assert operable() == operable() == ["Shoes"]
         menus.append("#b")
         assert operable() == ["Shoes", "Hats"]
+        menus[0] = "#c"
+        assert operable() == ["Hats"]
 
 
 def test_typing(visit):
