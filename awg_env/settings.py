@@ -52,8 +52,9 @@ class Settings(BaseModel):
     action_set: Annotated[ActionSet, "--action-set"] = "paper"
     """The actions that the agent has. `pixels` turns screenshots on."""
     dialect: Annotated[str | None, "--dialect NAME"] = None
-    """The model's own computer-use format, in which replies are read: qwen3-vl, qwen3.5, ui-tars,
-    anthropic or openai. It implies the `pixels` actions."""
+    """The model's own computer-use format, in which replies are read: qwen3-vl, qwen3.5, ui-tars
+    (1.5), ui-tars-1.0, anthropic, anthropic-20251124, anthropic-20250124 or openai. It implies
+    the `pixels` actions."""
     files: Annotated[tuple[FilePath, ...], BeforeValidator(_one_or_many)] = Field((), exclude=True)
     """What `upload` and `choose_file` may choose."""
     page_format: Annotated[Literal["html", "tree"], "--page-format"] = "html"

@@ -36,6 +36,7 @@ class Layer:
         self.scrollbars: dict[Scrollbar, tuple[Frame, int]] = {}
         """With the frame of each, and its pane's number there."""
         self._session, self._chooses_files = session, chooses_files
+        session.tab.chooser = None  # A page that is kept may have one from the last episode.
         self._popup: Popup | None = None
         self._owner: _Owner | None = None
         self._alert: tuple[object, popups.Alert] | None = None
