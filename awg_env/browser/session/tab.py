@@ -79,6 +79,7 @@ class Tab:
         if event["frame"]["id"] == self.frame.frame_id:
             self.frame.forget_document()
             self.documents += 1
+            self.chooser = None
             self.attempted_url = event["frame"].get("unreachableUrl", "")
 
     @property
