@@ -31,6 +31,9 @@ Reader = str | Callable[[PageView], Iterable[object]]
 """What to read from a screen: a regular expression's matches in its text, or a function's."""
 Solution = Callable[..., Any]
 
+PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*(?:\.\w+)?)\}")
+"""In a goal's wording, as `{product}` or `{ticket.summary}`."""
+
 _CHARS_IN_HISTORY = 79
 _UNTYPABLE = ("submit", "button", "checkbox", "radio")
 _BETWEEN_NOTES, _BETWEEN_ITEMS, _NO_MORE = "; ", ", ", "that is all"
@@ -47,16 +50,34 @@ class Locator(Protocol):
         """The control on this screen."""
 
 
-@dataclass(frozen=True)
-class _Description:
-    words: Words | None
-    tag: str | None
-    attrs: Mapping[str, str | None]
-    typable: bool
-    after: Words | None
-    row: str | None
-    within: Callable[[PageView], Iterable[Node]] | None
-    nth: int
+class control:
+    """A control on the screen.
+
+    Args:
+        words: All that it says, less a label's colon or star, or a pattern to search that for.
+        tag: Its tag.
+        typable: Whether it must take text.
+        after: A piece of text that comes before it.
+        row: Words that are in its table row.
+        within: A function that gives the parts of the screen to look in.
+        nth: Which of the matches, from 0.
+        attrs: Its attributes. A flag is "", and None means that it is absent.
+    """
+
+    def __init__(
+        self,
+        words: Words | None = None,
+        tag: str | None = None,
+        *,
+        typable: bool = False,
+        after: Words | None = None,
+        row: str | None = None,
+        within: Callable[[PageView], Iterable[Node]] | None = None,
+        nth: int = 0,
+        **attrs: str | None,
+    ) -> None:
+        self.words, self.tag, self.attrs, self.typable = words, tag, attrs, typable
+        self.after, self.row, self.within, self.nth = after, row, within, nth
 
     def fits(self, node: Node) -> bool:
         is_field = node.tag in ("input", "textarea") and node.attrs.get("type") not in _UNTYPABLE
@@ -78,32 +99,6 @@ class _Description:
             nodes = _following(view.root, self.after, nodes)
         found = [node for node in nodes if node.id and self.fits(node)]
         return found[self.nth] if -len(found) <= self.nth < len(found) else None
-
-
-def control(
-    words: Words | None = None,
-    tag: str | None = None,
-    *,
-    typable: bool = False,
-    after: Words | None = None,
-    row: str | None = None,
-    within: Callable[[PageView], Iterable[Node]] | None = None,
-    nth: int = 0,
-    **attrs: str | None,
-) -> Locator:
-    """A control on the screen.
-
-    Args:
-        words: All that it says, less a label's colon or star, or a pattern to search that for.
-        tag: Its tag.
-        typable: Whether it must take text.
-        after: A piece of text that comes before it.
-        row: Words that are in its table row.
-        within: A function that gives the parts of the screen to look in.
-        nth: Which of the matches, from 0.
-        attrs: Its attributes. A flag is "", and None means that it is absent.
-    """
-    return _Description(words, tag, attrs, typable, after, row, within, nth)
 
 
 def rows(view: PageView) -> list[list[str]]:
@@ -251,6 +246,14 @@ class Script:
             return self._note(name, default)
         return self._decide(scroll or self._lost())
 
+    def read_field(self, name: str, field: Locator) -> str:
+        """What a field holds, noted under a name."""
+
+        def value(view: PageView) -> list[str]:
+            return [node.attrs.get("value", "")] if (node := field.find(view)) else []
+
+        return self.read(name, value)
+
     def collect(
         self, name: str, reader: Reader, more: Locator | str = "", until: str = ""
     ) -> list[str]:
@@ -338,6 +341,19 @@ def _found(reader: Reader, view: PageView) -> list[str]:
     found = re.findall(reader, view.root.text) if isinstance(reader, str) else reader(view)
     values = (" ".join(each) if isinstance(each, tuple) else str(each) for each in found)
     return [" ".join(value.split()) for value in values if value.strip()]
+
+
+def values_in(goal: str, wordings: Iterable[str]) -> dict[str, str]:
+    """What fills the placeholders, in the wording that fits a goal and leaves least to them."""
+    readings = []
+    for wording in wordings:
+        # The split alternates between plain words and names.
+        parts = PLACEHOLDER.split(wording)
+        if match := re.fullmatch("(.+?)".join(map(re.escape, parts[::2])), goal, re.DOTALL):
+            readings.append(dict(zip(parts[1::2], match.groups(), strict=True)))
+    if not readings:
+        raise ValueError(f"This goal is not one of the template's: {goal}")
+    return min(readings, key=lambda values: sum(map(len, values.values())))
 
 
 def script_policy(

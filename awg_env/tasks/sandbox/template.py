@@ -12,11 +12,12 @@ from awg_env.errors import ConfigError
 from awg_env.tasks.base import Split
 from awg_env.tasks.judge import Condition, Facts, RowCondition, Rule, holds
 from awg_env.tasks.sandbox.world import World
-from awg_env.tasks.script import Solution
+from awg_env.tasks.script import Solution, values_in
 
 T = TypeVar("T")
 Kind = Literal["lookup", "navigation", "change", "impossible"]
 Language = Literal["en", "zh"]
+Terms = Mapping[str, str]
 
 PARAMETER = re.compile(r"\{(\w+)\}")
 NA_HINTS: dict[Language, str] = {
@@ -63,7 +64,7 @@ class Template:
     sites: tuple[str, ...]
     wordings: tuple[str, ...]
     draw: Draw
-    terms: Mapping[str, str]
+    terms: Terms
     solution: Solution = _unsolved
 
     def solved_by(self, solution: Solution) -> None:
@@ -77,61 +78,42 @@ class Template:
         terms = self.terms if language_of(wording) == "zh" else {}
         return wording.format_map({k: terms.get(str(v), str(v)) for k, v in values.items()})
 
-    def read(self, wording: str, goal: str) -> dict[str, str] | None:
-        """The values that `word` put into a goal, or None if it has another wording."""
-        english = {chinese: term for term, chinese in self.terms.items()}
-        pattern = ""
-        # The split alternates between plain words and the names of parameters.
-        for number, part in enumerate(PARAMETER.split(wording)):
-            again = f"(?P<{part}>" in pattern
-            name = f"(?P={part})" if again else f"(?P<{part}>.+?)"
-            pattern += name if number % 2 else re.escape(part)
-        match = re.fullmatch(pattern, goal.removesuffix(f" {NA_HINTS[language_of(wording)]}"))
-        return match and {k: english.get(v, v) for k, v in match.groupdict().items()}
-
     def values_in(self, goal: str) -> dict[str, str]:
-        """Of the wordings that fit a goal, the reading that leaves least to the values."""
-        readings = (self.read(wording, goal) for wording in self.wordings)
-        if not (fitting := [values for values in readings if values is not None]):
-            raise ValueError(f"This is not a {self.name} task: {goal}")
-        return min(fitting, key=lambda values: sum(map(len, values.values())))
+        """The values that `word` put into a goal."""
+        english = {chinese: term for term, chinese in self.terms.items()}
+        values = values_in(goal.removesuffix(f" {NA_HINTS[language_of(goal)]}"), self.wordings)
+        return {name: english.get(value, value) for name, value in values.items()}
 
 
 def language_of(wording: str) -> Language:
     return "zh" if _CHINESE.search(wording) else "en"
 
 
+def _template(
+    split: Split, kind: Kind, *wordings: str, sites: Sequence[str] = (), terms: Terms | None = None
+) -> Callable[[Draw], Template]:
+    """Define a template.
+
+    Args:
+        wordings: At least two in English and two in Chinese, with parameters as `{product}`.
+        sites: Each opens in a tab. The default is the first word of the name.
+        terms: The Chinese for values that are not names on a site, such as "cheapest".
+    """
+
+    def define(draw: Draw) -> Template:
+        opened = tuple(sites or _name(draw).split("-")[:1])
+        return Template(_name(draw), kind, split, opened, wordings, draw, terms or {})
+
+    return define
+
+
 class _Decorators:
     """Each turns a function such as `shop_price` into the template `shop-price` of one split."""
 
     def __init__(self, split: Split) -> None:
-        self._split = split
-        self.lookup = partial(self._template, "lookup")
-        self.navigation = partial(self._template, "navigation")
-        self.change = partial(self._template, "change")
-
-    def _template(
-        self,
-        kind: Kind,
-        *wordings: str,
-        sites: Sequence[str] = (),
-        terms: Mapping[str, str] | None = None,
-    ) -> Callable[[Draw], Template]:
-        """Define a template.
-
-        Args:
-            kind: What the agent has to do.
-            wordings: At least two in English and two in Chinese, with parameters as `{product}`.
-            sites: Each opens in a tab. The default is the first word of the name.
-            terms: The Chinese for values that are not names on a site, such as "cheapest".
-        """
-
-        def define(draw: Draw) -> Template:
-            name = _name(draw)
-            opened = tuple(sites or name.split("-")[:1])
-            return Template(name, kind, self._split, opened, wordings, draw, terms or {})
-
-        return define
+        self.lookup = partial(_template, split, "lookup")
+        self.navigation = partial(_template, split, "navigation")
+        self.change = partial(_template, split, "change")
 
 
 train, test = _Decorators("train"), _Decorators("test")
@@ -145,9 +127,14 @@ def impossible_twin(possible: Template) -> Callable[[Draw], Template]:
     return lambda draw: replace(possible, name=_name(draw), kind="impossible", draw=draw)
 
 
-def draw_until(draw: Callable[[], T], suits: Callable[[T], object]) -> T:
-    """The first draw that suits the task."""
-    return next(filter(suits, iter(draw, None)))
+def numbered(things: Sequence[object]) -> dict[str, Any]:
+    """The values `first`, `second` and so on of a goal that names several things."""
+    return dict(zip(("first", "second", "third"), things, strict=False))
+
+
+def draw_until(rng: Random, items: Sequence[T], suits: Callable[[T], object]) -> T:
+    """The first item drawn that suits the task."""
+    return next(filter(suits, iter(lambda: rng.choice(items), None)))
 
 
 def draw_evenly(rng: Random, items: Sequence[T], answer: Callable[[T], int]) -> T:
@@ -163,11 +150,8 @@ def uploaded(row: RowCondition, pattern: str, expected: list[str]) -> Condition:
 
     def is_right(facts: Facts) -> bool:
         names = [change.row["file"] for change in row.matches(facts)]
-        files = (
-            c.row
-            for c in facts.changes
-            if c.table == "project_storedfile" and c.row["name"] in names
-        )
+        stored = (change.row for change in facts.changes if change.table == "project_storedfile")
+        files = (file for file in stored if file["name"] in names)
         return any(sorted(re.findall(pattern, f["content"])) == sorted(expected) for f in files)
 
     return holds(f"the uploaded file holds {', '.join(expected)}", is_right)

@@ -6,22 +6,7 @@ from random import Random
 
 from awg_env.tasks.judge import InOrder, added, allowed, changed, impossible, removed, saw, saw_row
 from awg_env.tasks.sandbox import words
-from awg_env.tasks.sandbox.cms.pages import (
-    PAGES,
-    articles_by,
-    choose_page,
-    day_of,
-    directly_in,
-    edit_page,
-    field_value,
-    find_page,
-    listed_price,
-    new_event,
-    price_lists,
-    publish,
-    published,
-    review_version,
-)
+from awg_env.tasks.sandbox.cms import pages as cms
 from awg_env.tasks.sandbox.cms.world import ACTIVITIES, FIRST_NAMES, Article, journal_in
 from awg_env.tasks.sandbox.forum import topics as forum
 from awg_env.tasks.sandbox.forum.world import forum_in
@@ -44,18 +29,18 @@ _OCCASIONS = ("after work", "at dawn", "by the river", "in the barn", "over lunc
 def cms_postpone_event(world: World, rng: Random) -> Goal:
     event = rng.choice(journal_in(world).unlocked)
     days, rise = rng.randint(2, 28), rng.randint(1, 9)
-    fields = published(event, day=event.day + timedelta(days=days), fee=event.fee + rise)
+    fields = cms.published(event, day=event.day + timedelta(days=days), fee=event.fee + rise)
     return Goal(*fields, event=event.title, days=days, rise=rise)
 
 
 @cms_postpone_event.solved_by
 def _(s: Script, event: str, days: str, rise: str) -> None:
-    edit_page(s, "Events", event)
+    cms.edit_page(s, "Events", event)
     s.give_up_if("Page locked")
-    day, fee = date.fromisoformat(field_value(s, "Date")), Decimal(field_value(s, "Fee"))
+    day, fee = date.fromisoformat(cms.field_value(s, "Date")), Decimal(cms.field_value(s, "Fee"))
     s.type("Fee", fee + int(rise))
     s.type("Date", day + timedelta(days=int(days)))
-    publish(s)
+    cms.publish(s)
 
 
 @impossible_twin(cms_postpone_event)
@@ -86,21 +71,21 @@ def cms_new_event(world: World, rng: Random) -> Goal:
         "places": rng.randint(6, 90),
         "fee": Decimal(rng.randrange(400, 6000, 25)).scaleb(-2),
     }
-    return Goal(*new_event(title, **fields), title=title, **fields)
+    return Goal(*cms.new_event(title, **fields), title=title, **fields)
 
 
 @cms_new_event.solved_by
 def _(s: Script, title: str, town: str, day: str, places: str, fee: str) -> None:
     s.click(control("Events", "a"))
     s.click("Add event")
-    choose_page(s, "Events")
+    cms.choose_page(s, "Events")
     s.click("Create a new event")
     s.select("Town", town)
     s.type("Places", places)
     s.type("Fee", fee)
     s.type("Date", day)
     s.type("Title", title)
-    publish(s)
+    cms.publish(s)
 
 
 @test.change(
@@ -116,21 +101,21 @@ def cms_repeat_event(world: World, rng: Random) -> Goal:
     event = rng.choice(journal_in(world).unlocked)
     town = rng.choice([town for town in words.TOWNS if town != event.town])
     title = f"{event.title.partition(' for ')[0]} {rng.choice(_OCCASIONS)}"
-    copy = new_event(title, town=town, day=event.day, places=event.places, fee=event.fee)
+    copy = cms.new_event(title, town=town, day=event.day, places=event.places, fee=event.fee)
     return Goal(*copy, event=event.title, town=town, title=title)
 
 
 @cms_repeat_event.solved_by
 def _(s: Script, event: str, town: str, title: str) -> None:
-    edit_page(s, "Events", event)
+    cms.edit_page(s, "Events", event)
     s.click("Actions")
     s.click("Copy")
     s.type("New title", title)
     s.type("New slug", title.lower().replace(" ", "-"))
     s.click("Copy this page")
-    edit_page(s, "Events", title)
+    cms.edit_page(s, "Events", title)
     s.select("Town", town)
-    publish(s)
+    cms.publish(s)
 
 
 def _older_articles(world: World, rng: Random, *, live: bool) -> tuple[date, list[Article]]:
@@ -145,8 +130,8 @@ def _older_articles(world: World, rng: Random, *, live: bool) -> tuple[date, lis
 
 
 def _select_older(s: Script, author: str, day: str, *, live: bool) -> None:
-    for title, _, written in reversed(articles_by(s, author, live=live)):
-        if day_of(written) < date.fromisoformat(day):
+    for title, _, written in reversed(cms.articles_by(s, author, live=live)):
+        if cms.day_of(written) < date.fromisoformat(day):
             s.click(control(type="checkbox", row=title), up=True)
 
 
@@ -159,12 +144,10 @@ def _select_older(s: Script, author: str, day: str, *, live: bool) -> None:
 )
 def cms_unpublish_old(world: World, rng: Random) -> Goal:
     day, articles = _older_articles(world, rng, live=True)
-    return Goal(
-        *(changed(PAGES, article.id, live=False) for article in articles),
-        *(allowed(PAGES, "has_unpublished_changes", "live_revision_id", id=a.id) for a in articles),
-        author=articles[0].author.name,
-        day=day,
-    )
+    gone = (changed(cms.PAGES, article.id, live=False) for article in articles)
+    drafts = ("has_unpublished_changes", "live_revision_id")
+    kept = (allowed(cms.PAGES, *drafts, id=article.id) for article in articles)
+    return Goal(*gone, *kept, author=articles[0].author.name, day=day)
 
 
 @cms_unpublish_old.solved_by
@@ -183,19 +166,16 @@ def _(s: Script, author: str, day: str) -> None:
 )
 def cms_archive_drafts(world: World, rng: Random) -> Goal:
     day, articles = _older_articles(world, rng, live=False)
-    return Goal(
-        *(changed(PAGES, article.id, url_path=directly_in("Archive")) for article in articles),
-        *(allowed(PAGES, "path", id=article.id) for article in articles),
-        author=articles[0].author.name,
-        day=day,
-    )
+    moved = (changed(cms.PAGES, a.id, url_path=cms.directly_in("Archive")) for a in articles)
+    paths = (allowed(cms.PAGES, "path", id=article.id) for article in articles)
+    return Goal(*moved, *paths, author=articles[0].author.name, day=day)
 
 
 @cms_archive_drafts.solved_by
 def _(s: Script, author: str, day: str) -> None:
     _select_older(s, author, day, live=False)
     s.click("Move")
-    choose_page(s, "Archive")
+    cms.choose_page(s, "Archive")
     s.click("Yes, move these pages")
 
 
@@ -212,7 +192,7 @@ def cms_new_author(world: World, rng: Random) -> Goal:
     first, last = rng.choice(FIRST_NAMES), rng.choice(("Wexcombe", "Zeller", "Orrin", "Prewitt"))
     name, email = f"{first} {last}", f"{first}.{last}@example.org".lower()
     author = added("cms_author", name=name, email=email)
-    credited = published(article, author_id=author)
+    credited = cms.published(article, author_id=author)
     return Goal(author, *credited, name=name, email=email, article=article.title)
 
 
@@ -222,11 +202,11 @@ def _(s: Script, name: str, email: str, article: str) -> None:
     s.click("Add author")
     s.type("Name", name)
     s.type("Email", email, enter=True)
-    edit_page(s, "Articles", article)
+    cms.edit_page(s, "Articles", article)
     s.click(control("Actions", after="Author"))
     s.click("Choose another author")
     s.click(control(name, "a"))
-    publish(s)
+    cms.publish(s)
 
 
 @test.change(
@@ -239,14 +219,14 @@ def _(s: Script, name: str, email: str, article: str) -> None:
 def cms_restore_version(world: World, rng: Random) -> Goal:
     event = rng.choice(journal_in(world).unlocked)
     version = rng.choice(event.versions[:-1])
-    restored = published(event, fee=version.fee, places=version.places)
+    restored = cms.published(event, fee=version.fee, places=version.places)
     return Goal(*restored, event=event.title, editor=version.editor.name)
 
 
 @cms_restore_version.solved_by
 def _(s: Script, event: str, editor: str) -> None:
-    review_version(s, event, editor)
-    publish(s, "Publish this version")
+    cms.review_version(s, event, editor)
+    cms.publish(s, "Publish this version")
 
 
 @train.change(
@@ -265,13 +245,9 @@ def cms_renew_price_list(world: World, rng: Random) -> Goal:
     file, title = rng.choice(list(texts)), f"{older.brand} {rng.choice(('offer', 'new prices'))}"
     document = added("wagtaildocs_document", title=title)
     kept, gone = uploaded(document, ".+", [texts[file]]), removed("wagtaildocs_document", older.id)
-    return Goal(
-        *(document, kept, gone, InOrder([document, kept], [gone])),
-        *(Given(name, text) for name, text in sorted(texts.items())),
-        file=file,
-        title=title,
-        brand=older.brand,
-    )
+    files = (Given(name, text) for name, text in sorted(texts.items()))
+    in_order = InOrder([document, kept], [gone])
+    return Goal(document, kept, gone, in_order, *files, file=file, title=title, brand=older.brand)
 
 
 @cms_renew_price_list.solved_by
@@ -281,7 +257,7 @@ def _(s: Script, file: str, title: str, brand: str) -> None:
     s.upload(control(type="file"), file)
     s.type("Title", title)
     s.click("Upload")
-    s.click(control(type="checkbox", row=price_lists(s, brand)[0]))
+    s.click(control(type="checkbox", row=cms.price_lists(s, brand)[0]))
     s.click("Delete")
     s.click("Yes, delete")
 
@@ -302,18 +278,16 @@ def cross_article_basket(world: World, rng: Random) -> Goal:
     author, age = rng.choice(articles).author, rng.choice(("earliest", "latest"))
     written = (article for article in articles if article.author == author)
     article = (min if age == "earliest" else max)(written, key=lambda article: article.day)
-    quantity = rng.randint(2, 6)
-    return Goal(
-        in_basket(article.product, quantity), author=author.name, age=age, quantity=quantity
-    )
+    count = rng.randint(2, 6)
+    return Goal(in_basket(article.product, count), author=author.name, age=age, quantity=count)
 
 
 @cross_article_basket.solved_by
 def _(s: Script, author: str, age: str, quantity: str) -> None:
-    articles = articles_by(s, author, live=True)
-    title, _, _ = (min if age == "earliest" else max)(articles, key=lambda each: day_of(each[2]))
+    articles = sorted(cms.articles_by(s, author, live=True), key=lambda each: cms.day_of(each[2]))
+    title, _, _ = articles[0 if age == "earliest" else -1]
     s.click(control(title, "a"), up=True)
-    product = field_value(s, "Featured product")
+    product = cms.field_value(s, "Featured product")
     s.tab(2)
     storefront.shop_add_to_basket.solution(s, product, quantity)
 
@@ -329,18 +303,18 @@ def _(s: Script, author: str, age: str, quantity: str) -> None:
 )
 def cross_article_price(world: World, rng: Random) -> Goal:
     article = rng.choice(journal_in(world).published)
-    return Goal(*published(article, quoted_price=article.product.price), article=article.title)
+    return Goal(*cms.published(article, quoted_price=article.product.price), article=article.title)
 
 
 @cross_article_price.solved_by
 def _(s: Script, article: str) -> None:
-    edit_page(s, "Articles", article)
-    product = field_value(s, "Featured product")
+    cms.edit_page(s, "Articles", article)
+    product = cms.field_value(s, "Featured product")
     s.tab(2)
     price = storefront.price_of(s, product)
     s.tab(1)
     s.type("Quoted price", price)
-    publish(s)
+    cms.publish(s)
 
 
 @test.change(
@@ -362,11 +336,10 @@ def cross_event_cost(world: World, rng: Random) -> Goal:
 
 @cross_event_cost.solved_by
 def _(s: Script, event: str, party: str, topic: str) -> None:
-    find_page(s, "Events", event)
+    cms.find_page(s, "Events", event)
     fee = s.read("fee", lambda view: [row[5] for row in rows(view)[1:] if event in row[1]])
     s.tab(2)
-    forum.open_topic(s, topic)
-    forum.reply(s, str(Decimal(fee) * int(party)))
+    forum.reply_to(s, topic, str(Decimal(fee) * int(party)))
 
 
 @train.change(
@@ -388,8 +361,7 @@ def cross_list_price(world: World, rng: Random) -> Goal:
 
 @cross_list_price.solved_by
 def _(s: Script, product: str) -> None:
-    price = listed_price(s, price_lists(s, product.split()[0])[-1], product)
+    price = cms.listed_price(s, cms.price_lists(s, product.split()[0])[-1], product)
     s.tab(2)
     dashboard.open_stock(s, product)
-    s.type(dashboard.stock_field("Price"), price)
-    s.click("Save")
+    dashboard.save_stock(s, "Price", price)

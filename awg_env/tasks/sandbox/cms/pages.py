@@ -8,17 +8,8 @@ from random import Random
 from typing import Any
 
 from awg_env.observation.view import PageView
-from awg_env.tasks.judge import (
-    Allowed,
-    Condition,
-    Row,
-    Test,
-    added,
-    allowed,
-    answer,
-    changed,
-    where,
-)
+from awg_env.tasks.judge import Condition, Row, answer
+from awg_env.tasks.judge.rows import Allowed, Test, added, allowed, changed, where
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.cms.world import SESSIONS, Article, Event, journal_in
 from awg_env.tasks.sandbox.shop.world import shop_in
@@ -54,26 +45,18 @@ def leads_to(article: Article) -> Test:
     """A redirect's row names the page, or else gives the page's address."""
     path = "/".join(name.lower().replace(" ", "-") for name in (article.section, article.title))
 
-    def passes(row: Row) -> bool:
+    def passes(row: Row) -> object:
         if row["redirect_page_id"]:
-            return bool(row["redirect_page_id"] == article.id)
-        return bool(
-            re.fullmatch(rf"http://cms\.test(:80)?/{path}/?([?#].*)?", row["redirect_link"])
-        )
+            return row["redirect_page_id"] == article.id
+        return re.fullmatch(rf"http://cms\.test(:80)?/{path}/?([?#].*)?", row["redirect_link"])
 
     return where(f"the target {article.title}", passes)
 
 
 def new_event(title: str, **values: Any) -> Parts:
     """A published event in the Events section. An alias would follow its original, so is none."""
-    page = added(
-        PAGES,
-        title=title,
-        url_path=directly_in("Events"),
-        live=True,
-        has_unpublished_changes=False,
-        alias_of_id=None,
-    )
+    published = {"live": True, "has_unpublished_changes": False, "alias_of_id": None}
+    page = added(PAGES, title=title, url_path=directly_in("Events"), **published)
     return page, added("cms_eventpage", page_ptr_id=page, **values)
 
 
@@ -93,11 +76,7 @@ def _table(pattern: re.Pattern[str]) -> Callable[[PageView], list[str]]:
 
 
 def field_value(s: Script, label: str) -> str:
-    def value(view: PageView) -> list[str]:
-        field = control(label, typable=True).find(view)
-        return [field.attrs.get("value", "")] if field else []
-
-    return s.read(label.lower(), value)
+    return s.read_field(label.lower(), control(label, typable=True))
 
 
 def find_page(s: Script, listing: str, title: str) -> None:
@@ -229,12 +208,9 @@ def cms_list_articles(world: World, rng: Random) -> Goal:
     one = rng.choice(articles)
     like = (one.author, one.section, one.live)
     titles = [each.title for each in articles if (each.author, each.section, each.live) == like]
-    return Goal(
-        answer(titles, [each.title for each in articles]),
-        state="published" if one.live else "unpublished",
-        author=one.author.name,
-        section=one.section,
-    )
+    listed = answer(titles, [each.title for each in articles])
+    state = "published" if one.live else "unpublished"
+    return Goal(listed, state=state, author=one.author.name, section=one.section)
 
 
 @cms_list_articles.solved_by
@@ -256,13 +232,8 @@ def cms_booked_guests(world: World, rng: Random) -> Goal:
     session = rng.choice([s for s in SESSIONS if any(b.session == s for b in open_day.bookings)])
     parties = [booking.guests for booking in open_day.bookings if booking.session == session]
     least = rng.randint(1, min(8, max(parties)))
-    guests = sum(party for party in parties if party >= least)
-    return Goal(
-        answer(guests, unit="guests?|people|[位名人]"),
-        town=open_day.town,
-        session=session,
-        least=least,
-    )
+    guests = answer(sum(n for n in parties if n >= least), unit="guests?|people|[位名人]")
+    return Goal(guests, town=open_day.town, session=session, least=least)
 
 
 @cms_booked_guests.solved_by
@@ -300,8 +271,7 @@ def _(s: Script, event: str, editor: str) -> str:
 )
 def cms_redirected_product(world: World, rng: Random) -> Goal:
     path, article = rng.choice(journal_in(world).redirects)
-    titles = [product.title for product in shop_in(world).products]
-    return Goal(answer(article.product.title, titles), path=path)
+    return Goal(answer(article.product, among=shop_in(world).products), path=path)
 
 
 @cms_redirected_product.solved_by
@@ -326,9 +296,7 @@ def cms_price_gap(world: World, rng: Random) -> Goal:
     journal = journal_in(world)
     older, newer = journal.price_lists_of(rng.choice(journal.price_lists).brand)
     product, price = rng.choice(older.prices)
-    return Goal(
-        answer(abs(dict(newer.prices)[product] - price), unit="pounds"), product=product.title
-    )
+    return Goal(answer(abs(dict(newer.prices)[product] - price), unit="pounds"), product=product)
 
 
 @cms_price_gap.solved_by

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 from random import Random
 
-from awg_env.tasks.judge import Condition, InOrder, RowCondition, added, allowed, answer, figure
+from awg_env.tasks.judge import Condition, InOrder, RowCondition, added, allowed, figure
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.forum import topics as forum
 from awg_env.tasks.sandbox.forum.world import forum_in
@@ -22,17 +22,6 @@ from awg_env.tasks.script import Script, control
 
 BOUGHT = r"In the end I bought the ([\w ]+?) ?\."
 _FILE_FIELD = control(type="file")
-
-
-def sale_code(s: Script, sale: str) -> str:
-    forum.search(s, f"{sale} sale")
-    return s.read("code", r"the code (\w+)")
-
-
-def apply_code(s: Script, code: str) -> None:
-    s.click("View basket", up=True)
-    s.click("I have a voucher code...")
-    s.type("Code", code, enter=True)
 
 
 def order_to_cancel(s: Script, name: str) -> str:
@@ -90,10 +79,13 @@ def cross_use_voucher(world: World, rng: Random) -> Goal:
 
 @cross_use_voucher.solved_by
 def _(s: Script, product: str, sale: str) -> None:
-    code = sale_code(s, sale)
+    forum.search(s, f"{sale} sale")
+    code = s.read("code", r"the code (\w+)")
     s.tab(2)
     storefront.add_one(s, product)
-    apply_code(s, code)
+    s.click("View basket", up=True)
+    s.click("I have a voucher code...")
+    s.type("Code", code, enter=True)
 
 
 @test.change(
@@ -135,8 +127,7 @@ def cross_post_price(world: World, rng: Random) -> Goal:
 def _(s: Script, product: str, topic: str) -> None:
     price = storefront.price_of(s, product)
     s.tab(2)
-    forum.open_topic(s, topic)
-    forum.reply(s, price)
+    forum.reply_to(s, topic, price)
 
 
 @train.change(
@@ -188,10 +179,8 @@ def _(s: Script, topic: str, name: str) -> None:
     suggested = suggestions(s, topic)
     bought = s.read("bought", BOUGHT)
     s.tab(2)
-    for product in suggested:
-        if product != bought:
-            storefront.open_product(s, product)
-            storefront.add_to_wish_list(s, name)
+    for product in (each for each in suggested if each != bought):
+        storefront.wish_for(s, product, name)
 
 
 @test.change(
@@ -234,11 +223,8 @@ def _(s: Script, name: str) -> None:
 )
 def cross_asker_spending(world: World, rng: Random) -> Goal:
     shop = shop_in(world)
-    topic = draw_until(
-        lambda: rng.choice(forum_in(world).open_topics()), lambda t: t.author in shop.buyers
-    )
-    spent = sum(o.total for o in shop.orders_of(topic.author) if o.status != "Cancelled")
-    return Goal(answer(spent, unit="pounds"), topic=topic)
+    topic = draw_until(rng, forum_in(world).open_topics(), lambda t: t.author in shop.buyers)
+    return Goal(checks.spent(shop.orders_of(topic.author)), topic=topic)
 
 
 @cross_asker_spending.solved_by
@@ -272,7 +258,7 @@ def _(s: Script, topic: str, amount: str) -> None:
     forum.search(s, topic)
     bought = s.read("bought", BOUGHT)
     s.tab(2)
-    dashboard.admin_raise_price.solution(s, bought, f"-{amount}")
+    dashboard.raise_stock(s, bought, "Price", "old price", by=-int(amount))
 
 
 @train.change(
@@ -287,13 +273,11 @@ def _(s: Script, topic: str, amount: str) -> None:
     sites=("forum", "admin"),
 )
 def cross_name_by_poll(world: World, rng: Random) -> Goal:
-    polls = forum_in(world).open_topics("poll")
-    topic = draw_until(lambda: rng.choice(polls), lambda topic: topic.option_with("most"))
+    topic, option = forum.poll_with(forum_in(world), rng, "most")
     suffix = rng.choice(("Works", "Supplies", "Trading", "Workshop"))
-    partner = added("partner_partner", name=f"{topic.option_with('most')} {suffix}")
-    return Goal(
-        partner, allowed("partner_partneraddress", partner_id=partner), topic=topic, suffix=suffix
-    )
+    partner = added("partner_partner", name=f"{option} {suffix}")
+    address = allowed("partner_partneraddress", partner_id=partner)
+    return Goal(partner, address, topic=topic, suffix=suffix)
 
 
 @cross_name_by_poll.solved_by
@@ -319,19 +303,16 @@ def cross_buy_with_voucher(world: World, rng: Random) -> Goal:
     product, voucher = rng.choice(shop.in_stock), rng.choice(shop.vouchers)
     # The seed gives each voucher and its offer the same id.
     number = shop.vouchers.index(voucher) + 1
-    return Goal(
-        *checks.bought(product),
+    totals = ("num_orders", "total_discount")
+    used = (
         added("voucher_voucherapplication", voucher_id=number, user_id=CUSTOMER.id),
         allowed("basket_basket_vouchers", voucher_id=number),
         allowed("order_orderdiscount", voucher_id=number),
         allowed("order_orderlinediscount"),
-        allowed("voucher_voucher", "num_orders", "total_discount", id=number),
-        allowed(
-            "offer_conditionaloffer", "num_orders", "num_applications", "total_discount", id=number
-        ),
-        product=product,
-        sale=voucher.sale,
+        allowed("voucher_voucher", *totals, id=number),
+        allowed("offer_conditionaloffer", "num_applications", *totals, id=number),
     )
+    return Goal(*checks.bought(product), *used, product=product, sale=voucher.sale)
 
 
 @cross_buy_with_voucher.solved_by
@@ -358,9 +339,8 @@ def cross_ask_about_order(world: World, rng: Random) -> Goal:
     dates, orders = checks.period_with(rng, mine, range(4, 9), days=60)
     order = max(orders, key=lambda order: order.total)
     subject = rng.choice(("Invoice needed", "Question about a delivery", "Receipt missing"))
-    return Goal(
-        *forum.started("Order help", subject, figure(int(order.number))), subject=subject, **dates
-    )
+    asked = forum.started("Order help", subject, figure(int(order.number)))
+    return Goal(*asked, subject=subject, **dates)
 
 
 @cross_ask_about_order.solved_by
@@ -384,13 +364,9 @@ def _attached(post: RowCondition, pattern: str, expected: list[str]) -> tuple[Co
     "文件 {file} 列出了一些 SKU，请把它上传到一个新的商品范围（range），命名为“{name}”。",
 )
 def admin_range_from_file(world: World, rng: Random) -> Goal:
-    lists = {
-        f"list-{n}.csv": rng.sample(shop_in(world).products, 3)
-        for n in rng.sample(range(10, 99), 3)
-    }
-    files = (
-        Given(file, "\n".join(p.sku for p in listed)) for file, listed in sorted(lists.items())
-    )
+    products = shop_in(world).products
+    lists = {f"list-{n}.csv": rng.sample(products, 3) for n in rng.sample(range(10, 99), 3)}
+    files = (Given(file, "\n".join(p.sku for p in lists[file])) for file in sorted(lists))
     file, name = rng.choice(list(lists)), f"{rng.choice(words.TOWNS)} selection"
     return Goal(*checks.new_range(name, lists[file]), *files, name=name, file=file)
 
@@ -410,14 +386,11 @@ def _(s: Script, name: str, file: str) -> None:
 )
 def forum_attach_file(world: World, rng: Random) -> Goal:
     topic, message = rng.choice(forum_in(world).open_topics()), rng.choice(words.REPLIES)
-    texts = {
-        f"{kind}.txt": f"Reference {rng.randrange(10**8)}" for kind in ("care", "receipt", "sizes")
-    }
-    file, post = rng.choice(list(texts)), forum.replied(topic, message)
-    files = (Given(name, text) for name, text in texts.items())
-    return Goal(
-        post, *_attached(post, ".+", [texts[file]]), *files, topic=topic, message=message, file=file
-    )
+    names = ("care.txt", "receipt.txt", "sizes.txt")
+    files = [Given(name, f"Reference {rng.randrange(10**8)}") for name in names]
+    file, post = rng.choice(files), forum.replied(topic, message)
+    attached = _attached(post, ".+", [file.text])
+    return Goal(post, *attached, *files, topic=topic, message=message, file=file.name)
 
 
 @forum_attach_file.solved_by

@@ -6,22 +6,8 @@ from random import Random
 
 from awg_env.observation.view import PageView
 from awg_env.page import Node
-from awg_env.tasks.judge import (
-    Condition,
-    RowCondition,
-    added,
-    allowed,
-    answer,
-    changed,
-    figure,
-    impossible,
-    removed,
-    saw,
-    saw_row,
-    showing,
-    where,
-)
-from awg_env.tasks.judge.rows import equals
+from awg_env.tasks.judge import Condition, answer, impossible, saw, saw_row, showing, where
+from awg_env.tasks.judge.rows import RowCondition, added, allowed, changed, equals, figure, removed
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.forum.world import BOARD_IDS, SECTIONS, Forum, Topic, forum_in
 from awg_env.tasks.sandbox.shop.world import CUSTOMER, shop_in
@@ -30,6 +16,7 @@ from awg_env.tasks.sandbox.template import (
     draw_evenly,
     draw_until,
     impossible_twin,
+    numbered,
     test,
     train,
 )
@@ -96,6 +83,11 @@ def reply(s: Script, message: str) -> None:
     s.click("Submit")
 
 
+def reply_to(s: Script, topic: str, message: str) -> None:
+    open_topic(s, topic)
+    reply(s, message)
+
+
 def start_topic(s: Script, board: str, subject: str, message: str) -> None:
     """On the forum's index. The topic is left to be submitted."""
     s.click(board)
@@ -125,6 +117,12 @@ def option_with(s: Script, topic: str, extreme: str) -> str:
     s.click("View results")
     shares = (each.split(" ", 1) for each in s.collect("shares", _shares, until="Total votes"))
     return (max if extreme == "most" else min)(shares, key=lambda share: float(share[0]))[1]
+
+
+def poll_with(forum: Forum, rng: Random, extreme: str) -> tuple[Topic, str]:
+    """A poll, and its one option with the "most" or the "fewest" votes."""
+    topic = draw_until(rng, forum.open_topics("poll"), lambda poll: poll.option_with(extreme))
+    return topic, topic.option_with(extreme)
 
 
 def _topics_to_ask_about(world: World) -> list[Topic]:
@@ -158,8 +156,7 @@ def _(s: Script, topic: str) -> str:
 )
 def forum_post_count(world: World, rng: Random) -> Goal:
     posts = Counter(post.author.id for topic in forum_in(world).topics for post in topic.posts)
-    topics = _topics_to_ask_about(world)
-    topic = draw_evenly(rng, topics, lambda t: posts[t.author.id])
+    topic = draw_evenly(rng, _topics_to_ask_about(world), lambda t: posts[t.author.id])
     return Goal(answer(posts[topic.author.id], unit="posts?|[个条篇]帖?"), topic=topic)
 
 
@@ -194,10 +191,7 @@ def forum_reply(world: World, rng: Random) -> Goal:
     return Goal(replied(topic, message), topic=topic, message=message)
 
 
-@forum_reply.solved_by
-def _(s: Script, topic: str, message: str) -> None:
-    open_topic(s, topic)
-    reply(s, message)
+forum_reply.solved_by(reply_to)
 
 
 @impossible_twin(forum_reply)
@@ -215,8 +209,7 @@ def forum_reply_locked(world: World, rng: Random) -> Goal:
 def forum_new_topic(world: World, rng: Random) -> Goal:
     board, message = rng.choice(SECTIONS["Products"]), rng.choice(words.REMARKS)
     subject = f"Notes on the {rng.choice(shop_in(world).products)}"
-    new = started(board, subject, message)
-    return Goal(*new, subject=subject, message=message, board=board)
+    return Goal(*started(board, subject, message), subject=subject, message=message, board=board)
 
 
 @forum_new_topic.solved_by
@@ -313,11 +306,9 @@ def _(s: Script, **topics: str) -> list[str]:
     "把“{first}”、“{second}”和“{third}”的回复数加起来，首帖不算回复。",
 )
 def forum_count_replies(world: World, rng: Random) -> Goal:
-    first, second, third = three = rng.sample(forum_in(world).open_topics(), 3)
+    three = rng.sample(forum_in(world).open_topics(), 3)
     replies = sum(len(topic.posts) - 1 for topic in three)
-    return Goal(
-        answer(replies, unit="replies|reply|[个条]回"), first=first, second=second, third=third
-    )
+    return Goal(answer(replies, unit="replies|reply|[个条]回"), **numbered(three))
 
 
 @forum_count_replies.solved_by
@@ -334,12 +325,9 @@ def _(s: Script, **topics: str) -> int:
     terms={"most": "最多", "fewest": "最少"},
 )
 def forum_vote_by_results(world: World, rng: Random) -> Goal:
-    forum = forum_in(world)
     extreme = rng.choice(("most", "fewest"))
-    topic = draw_until(
-        lambda: rng.choice(forum.open_topics("poll")), lambda t: t.option_with(extreme)
-    )
-    return Goal(voted(forum, topic, topic.option_with(extreme)), topic=topic, extreme=extreme)
+    topic, option = poll_with(forum_in(world), rng, extreme)
+    return Goal(voted(forum_in(world), topic, option), topic=topic, extreme=extreme)
 
 
 @forum_vote_by_results.solved_by
@@ -387,13 +375,11 @@ def _(s: Script, topic: str, sentence: str) -> None:
     "话题“{first}”、“{second}”和“{third}”哪个帖子数最多？请在那里回帖“{message}”并订阅它。",
 )
 def forum_join_busiest(world: World, rng: Random) -> Goal:
-    first, second, third = three = draw_until(
-        lambda: rng.sample(forum_in(world).open_topics(), 3),
-        lambda topics: len({len(topic.posts) for topic in topics}) == 3,
-    )
+    topics = forum_in(world).open_topics()
+    samples = iter(lambda: rng.sample(topics, 3), None)
+    three = next(some for some in samples if len({len(topic.posts) for topic in some}) == 3)
     busiest, message = max(three, key=lambda topic: len(topic.posts)), rng.choice(words.REPLIES)
-    done = subscribed(busiest), replied(busiest, message)
-    return Goal(*done, first=first, second=second, third=third, message=message)
+    return Goal(subscribed(busiest), replied(busiest, message), **numbered(three), message=message)
 
 
 @forum_join_busiest.solved_by

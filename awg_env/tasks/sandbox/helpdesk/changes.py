@@ -8,22 +8,7 @@ from random import Random
 
 from awg_env.tasks.judge import InOrder, added, changed, impossible, saw, saw_row, where
 from awg_env.tasks.sandbox.cms.pages import DAY, day_of
-from awg_env.tasks.sandbox.helpdesk.tickets import (
-    commented,
-    filter_tickets,
-    moved_to,
-    new_ticket,
-    open_article,
-    open_ticket,
-    opened,
-    owned_group,
-    place_of,
-    priority_id,
-    respond,
-    search,
-    updated,
-    username,
-)
+from awg_env.tasks.sandbox.helpdesk import tickets as helpdesk
 from awg_env.tasks.sandbox.helpdesk.world import (
     CHECKLIST,
     PRIORITIES,
@@ -34,7 +19,7 @@ from awg_env.tasks.sandbox.helpdesk.world import (
     helpdesk_in,
 )
 from awg_env.tasks.sandbox.shop.world import shop_in
-from awg_env.tasks.sandbox.template import Goal, impossible_twin, test, train
+from awg_env.tasks.sandbox.template import Goal, impossible_twin, numbered, test, train
 from awg_env.tasks.sandbox.world import World
 from awg_env.tasks.script import Script, control
 
@@ -70,16 +55,16 @@ def apply_to_all(s: Script, action: str) -> None:
 )
 def helpdesk_hand_over(world: World, rng: Random) -> Goal:
     desk = helpdesk_in(world)
-    owner, tickets = owned_group(rng, desk.unresolved, lambda ticket: ticket.queue)
+    owner, tickets = helpdesk.owned_group(rng, desk.unresolved, lambda ticket: ticket.queue)
     other = rng.choice([person for person in desk.colleagues if person != owner])
-    handed = (updated(ticket, assigned_to_id=other.id) for ticket in tickets)
-    return Goal(*handed, owner=owner.name, other=other.name, queue=tickets[0].queue)
+    handed = (helpdesk.updated(ticket, assigned_to_id=other.id) for ticket in tickets)
+    return Goal(*handed, owner=owner, other=other.name, queue=tickets[0].queue)
 
 
 @helpdesk_hand_over.solved_by
 def _(s: Script, owner: str, other: str, queue: str) -> None:
-    filter_tickets(s, owner=owner, queues=[queue])
-    apply_to_all(s, username(other))
+    helpdesk.filter_tickets(s, owner=owner, queues=[queue])
+    apply_to_all(s, helpdesk.username(other))
 
 
 @test.change(
@@ -96,13 +81,13 @@ def helpdesk_close_resolved(world: World, rng: Random) -> Goal:
     first, last = queued[0].created.date(), queued[-1].created.date()
     day = first + timedelta(days=rng.randint(1, (last - first).days))
     old = (ticket for ticket in queued if ticket.created.date() < day)
-    closed = (part for ticket in old for part in moved_to(ticket, "Closed"))
+    closed = (part for ticket in old for part in helpdesk.moved_to(ticket, "Closed"))
     return Goal(*closed, queue=queue, day=day)
 
 
 @helpdesk_close_resolved.solved_by
 def _(s: Script, queue: str, day: str) -> None:
-    filter_tickets(s, ["Resolved"], queues=[queue], dates=("Date (To)", day))
+    helpdesk.filter_tickets(s, ["Resolved"], queues=[queue], dates=("Date (To)", day))
     apply_to_all(s, "Close (Don't Send E-Mail)")
 
 
@@ -121,19 +106,19 @@ def helpdesk_new_ticket(world: World, rng: Random) -> Goal:
     queue, priority = rng.choice(QUEUES), rng.choice(PRIORITIES)
     owner, email = rng.choice(helpdesk_in(world).colleagues), rng.choice(shop.people).email
     title, text = rng.choice(_TROUBLES), f"About the {rng.choice(shop.products).title}"
-    ticket = opened(
+    ticket = helpdesk.opened(
         queue_id=QUEUE_IDS[queue],
         title=title,
         description=text,
         submitter_email=email,
-        priority=priority_id(priority),
+        priority=helpdesk.priority_id(priority),
         assigned_to_id=owner.id,
     )
     values = {"queue": queue, "email": email, "priority": priority, "owner": owner.name}
     return Goal(*ticket, title=title, text=text, **values)
 
 
-helpdesk_new_ticket.solved_by(new_ticket)
+helpdesk_new_ticket.solved_by(helpdesk.new_ticket)
 
 
 def _damage(world: World, rng: Random, *, blocked: bool) -> Ticket:
@@ -152,15 +137,15 @@ def _damage(world: World, rng: Random, *, blocked: bool) -> Ticket:
 )
 def helpdesk_resolve(world: World, rng: Random) -> Goal:
     ticket, text = _damage(world, rng, blocked=False), rng.choice(CLOSING_WORDS)
-    resolved = moved_to(ticket, "Resolved")
-    return Goal(*resolved, commented(ticket, text), name=ticket.submitter.name, text=text)
+    resolved = helpdesk.moved_to(ticket, "Resolved")
+    return Goal(*resolved, helpdesk.commented(ticket, text), name=ticket.submitter, text=text)
 
 
 @helpdesk_resolve.solved_by
 def _(s: Script, name: str, text: str) -> None:
-    open_ticket(s, name, "Damaged")
+    helpdesk.open_ticket(s, name, "Damaged")
     s.give_up_if("Open dependencies")
-    respond(s, text, "Resolved")
+    helpdesk.respond(s, text, "Resolved")
 
 
 @impossible_twin(helpdesk_resolve)
@@ -168,11 +153,11 @@ def helpdesk_resolve_blocked(world: World, rng: Random) -> Goal:
     ticket, text = _damage(world, rng, blocked=True), rng.choice(CLOSING_WORDS)
     held_up = f"{ticket.status} - Open dependencies"
     blocked = impossible(
-        saw(place_of(ticket), held_up),
-        saw(place_of(ticket), "cannot be resolved or closed until"),
+        saw(helpdesk.place_of(ticket), held_up),
+        saw(helpdesk.place_of(ticket), "cannot be resolved or closed until"),
         saw_row("helpdesk.test/.*", str(ticket.id), held_up),
     )
-    return Goal(blocked, name=ticket.submitter.name, text=text)
+    return Goal(blocked, name=ticket.submitter, text=text)
 
 
 @train.change(
@@ -188,13 +173,13 @@ def helpdesk_log_time(world: World, rng: Random) -> Goal:
     ticket = rng.choice(helpdesk_in(world).waiting("parcel"))
     text, minutes = rng.choice(_WORK), rng.randrange(10, 150, 5)
     # SQLite keeps a duration in microseconds.
-    note = commented(ticket, text, public=False, time_spent=minutes * 60 * 10**6)
-    return Goal(note, name=ticket.submitter.name, text=text, minutes=minutes)
+    note = helpdesk.commented(ticket, text, public=False, time_spent=minutes * 60 * 10**6)
+    return Goal(note, name=ticket.submitter, text=text, minutes=minutes)
 
 
 @helpdesk_log_time.solved_by
 def _(s: Script, name: str, text: str, minutes: str) -> None:
-    open_ticket(s, name, "Where is my parcel")
+    helpdesk.open_ticket(s, name, "Where is my parcel")
     s.click("Respond")
     s.type("Comment / Resolution", text)
     s.click(control(re.compile("^Is this update public")))
@@ -217,15 +202,15 @@ def _open_details(s: Script) -> None:
 )
 def helpdesk_postpone(world: World, rng: Random) -> Goal:
     ticket, days = rng.choice(helpdesk_in(world).unresolved), rng.randint(2, 30)
-    parts = [updated(ticket, due_date=ticket.due + timedelta(days=days))]
+    parts = [helpdesk.updated(ticket, due_date=ticket.due + timedelta(days=days))]
     if ticket.priority != PRIORITIES[-1]:
-        parts.append(updated(ticket, priority=priority_id(ticket.priority) + 1))
+        parts.append(helpdesk.updated(ticket, priority=helpdesk.priority_id(ticket.priority) + 1))
     return Goal(*parts, ticket=ticket.id, days=days)
 
 
 @helpdesk_postpone.solved_by
 def _(s: Script, ticket: str, days: str) -> None:
-    search(s, ticket)
+    helpdesk.search(s, ticket)
     due = day_of(s.read("due", f"Due Date ({DAY})"))
     level = int(s.read("priority", r"Priority (\d)\."))
     _open_details(s)
@@ -251,23 +236,20 @@ def helpdesk_assign_specialist(world: World, rng: Random) -> Goal:
     pairs = ((ticket, dict(desk.specialists)[product.brand]) for ticket, product in questions)
     ticket, specialist = rng.choice([(t, person) for t, person in pairs if t.owner != person])
     priority = rng.choice([priority for priority in PRIORITIES if priority != ticket.priority])
-    return Goal(
-        updated(ticket, assigned_to_id=specialist.id),
-        updated(ticket, priority=priority_id(priority)),
-        name=ticket.submitter.name,
-        priority=priority,
-    )
+    assigned = helpdesk.updated(ticket, assigned_to_id=specialist.id)
+    ranked = helpdesk.updated(ticket, priority=helpdesk.priority_id(priority))
+    return Goal(assigned, ranked, name=ticket.submitter, priority=priority)
 
 
 @helpdesk_assign_specialist.solved_by
 def _(s: Script, name: str, priority: str) -> None:
-    open_ticket(s, name, "Question")
+    helpdesk.open_ticket(s, name, "Question")
     ticket, brand = s.read("ticket and brand", r"#(\d+).* does the (\w+)").split()
-    open_article(s, "Team handbook", "Brand specialists")
+    helpdesk.open_article(s, "Team handbook", "Brand specialists")
     specialist = s.read("specialist", rf"{brand}: (\w+ \w+)")
-    search(s, ticket)
+    helpdesk.search(s, ticket)
     _open_details(s)
-    s.select("Owner", username(specialist))
+    s.select("Owner", helpdesk.username(specialist))
     s.select("Priority", priority)
     s.click("Save")
 
@@ -289,9 +271,9 @@ def helpdesk_copy_in(world: World, rng: Random) -> Goal:
 
 @helpdesk_copy_in.solved_by
 def _(s: Script, ticket: str, other: str) -> None:
-    search(s, other)
+    helpdesk.search(s, other)
     email = s.read("email", lambda view: [n.attrs["value"] for n in view.named("Submitter email")])
-    search(s, ticket)
+    helpdesk.search(s, ticket)
     s.click(control(re.compile("add / remove people")))
     s.click(control(re.compile("^Add ")))
     s.type(control(type="email"), email, enter=True)
@@ -307,31 +289,17 @@ def _(s: Script, ticket: str, other: str) -> None:
     "并将其中的任务“{first}”与“{second}”标记为已完成。",
 )
 def helpdesk_tick_and_hold(world: World, rng: Random) -> Goal:
-    desk = helpdesk_in(world)
-    ticket, (first, second) = rng.choice(desk.waiting("damage")), rng.sample(CHECKLIST, 2)
+    ticket, two = rng.choice(helpdesk_in(world).waiting("damage")), rng.sample(CHECKLIST, 2)
+    tasks = ({"checklist_id": ticket.id, "description": task} for task in two)
     done = where("a date", bool)
-    ticked = [
-        changed(
-            "helpdesk_checklisttask",
-            {"checklist_id": ticket.id, "description": task},
-            completion_date=done,
-        )
-        for task in (first, second)
-    ]
-    held = updated(ticket, on_hold=True)
-    return Goal(
-        *ticked,
-        held,
-        InOrder(ticked, [held]),
-        name=ticket.submitter.name,
-        first=first,
-        second=second,
-    )
+    ticked = [changed("helpdesk_checklisttask", task, completion_date=done) for task in tasks]
+    held = helpdesk.updated(ticket, on_hold=True)
+    return Goal(*ticked, held, InOrder(ticked, [held]), name=ticket.submitter, **numbered(two))
 
 
 @helpdesk_tick_and_hold.solved_by
 def _(s: Script, name: str, first: str, second: str) -> None:
-    open_ticket(s, name, "Damaged")
+    helpdesk.open_ticket(s, name, "Damaged")
     s.click("Respond")
     s.click("Update checklists")
     s.click(control(first, type="checkbox"))
@@ -359,7 +327,7 @@ def helpdesk_save_query(world: World, rng: Random) -> Goal:
     filters = {
         "queue__id__in": [QUEUE_IDS[ticket.queue]],
         "status__in": [STATUS_IDS[ticket.status]],
-        "priority__in": [priority_id(ticket.priority)],
+        "priority__in": [helpdesk.priority_id(ticket.priority)],
     }
 
     def filters_so(stored: str) -> bool:
@@ -368,19 +336,15 @@ def helpdesk_save_query(world: World, rng: Random) -> Goal:
         return query["filtering"] == filters and not more
 
     query = where(f"the filters {filters}", filters_so)
-    return Goal(
-        added("helpdesk_savedsearch", title=title, shared=shared, query=query),
-        title=title,
-        sharing="shared with the team" if shared else "for me alone",
-        status=ticket.status,
-        priority=ticket.priority,
-        queue=ticket.queue,
-    )
+    saved = added("helpdesk_savedsearch", title=title, shared=shared, query=query)
+    sharing = "shared with the team" if shared else "for me alone"
+    values = {"status": ticket.status, "priority": ticket.priority, "queue": ticket.queue}
+    return Goal(saved, title=title, sharing=sharing, **values)
 
 
 @helpdesk_save_query.solved_by
 def _(s: Script, title: str, sharing: str, status: str, priority: str, queue: str) -> None:
-    filter_tickets(s, [status], priority=priority, queues=[queue])
+    helpdesk.filter_tickets(s, [status], priority=priority, queues=[queue])
     s.click("Queries")
     s.type("Query Name", title)
     if sharing.startswith("shared"):

@@ -43,7 +43,7 @@ def cross_ticket_cancel(world: World, rng: Random) -> Goal:
     cancelled, told = has_status(order, "Cancelled"), helpdesk.commented(ticket, text)
     resolved, *rest = helpdesk.moved_to(ticket, "Resolved")
     in_order = InOrder([cancelled], [resolved, told])
-    return Goal(cancelled, resolved, told, *rest, in_order, name=ticket.submitter.name, text=text)
+    return Goal(cancelled, resolved, told, *rest, in_order, name=ticket.submitter, text=text)
 
 
 @cross_ticket_cancel.solved_by
@@ -61,7 +61,7 @@ def _(s: Script, name: str, text: str) -> None:
 @impossible_twin(cross_ticket_cancel)
 def cross_ticket_cancel_shipped(world: World, rng: Random) -> Goal:
     (ticket, order), text = _cancellation(world, rng, shipped=True), rng.choice(CLOSING_WORDS)
-    return Goal(status_seen(order), name=ticket.submitter.name, text=text)
+    return Goal(status_seen(order), name=ticket.submitter, text=text)
 
 
 def _read_damage(s: Script) -> tuple[str, int, str]:
@@ -85,10 +85,8 @@ def cross_ticket_refund(world: World, rng: Random) -> Goal:
     ticket = rng.choice(helpdesk_in(world).waiting("damage"))
     assert ticket.request.product is not None
     refund = ticket.request.product.price * ticket.request.quantity
-    return Goal(
-        helpdesk.commented(ticket, figure(refund, "pounds"), public=True),
-        name=ticket.submitter.name,
-    )
+    told = helpdesk.commented(ticket, figure(refund, "pounds"), public=True)
+    return Goal(told, name=ticket.submitter)
 
 
 @cross_ticket_refund.solved_by
@@ -119,7 +117,7 @@ def cross_ticket_weight(world: World, rng: Random) -> Goal:
     told = helpdesk.commented(ticket, figure(ticket.request.product.grams, "grams"), public=True)
     moved, *rest = helpdesk.moved_to(ticket, status)
     in_order = InOrder([told], [moved])
-    return Goal(told, moved, *rest, in_order, name=ticket.submitter.name, status=status)
+    return Goal(told, moved, *rest, in_order, name=ticket.submitter, status=status)
 
 
 @cross_ticket_weight.solved_by
@@ -153,10 +151,7 @@ def cross_ticket_restock(world: World, rng: Random) -> Goal:
 def _(s: Script, note: str, product: str) -> None:
     units = helpdesk.units_delivered(s, note, product)
     s.tab(2)
-    dashboard.open_stock(s, product)
-    stock = int(dashboard.read_stock(s, "Num in stock", "in stock"))
-    s.type(dashboard.stock_field("Num in stock"), stock + units)
-    s.click("Save")
+    dashboard.raise_stock(s, product, "Num in stock", "in stock", by=units)
 
 
 @train.change(
@@ -177,9 +172,7 @@ def cross_ticket_event(world: World, rng: Random) -> Goal:
     corrected, revised = cms.published(event, places=ticket.request.quantity)
     moved, *rest = helpdesk.moved_to(ticket, status)
     in_order = InOrder([corrected], [moved])
-    return Goal(
-        corrected, revised, moved, *rest, in_order, name=ticket.submitter.name, status=status
-    )
+    return Goal(corrected, revised, moved, *rest, in_order, name=ticket.submitter, status=status)
 
 
 @cross_ticket_event.solved_by
@@ -210,13 +203,9 @@ def cross_ticket_redirect(world: World, rng: Random) -> Goal:
     ticket = rng.choice(helpdesk_in(world).waiting("link"))
     duration = rng.choice(("permanent", "temporary"))
     assert ticket.request.article is not None
-    redirect = added(
-        "wagtailredirects_redirect",
-        cms.leads_to(ticket.request.article),
-        old_path=ticket.request.reference,
-        is_permanent=duration == "permanent",
-    )
-    return Goal(redirect, name=ticket.submitter.name, duration=duration)
+    columns = {"old_path": ticket.request.reference, "is_permanent": duration == "permanent"}
+    redirect = added("wagtailredirects_redirect", cms.leads_to(ticket.request.article), **columns)
+    return Goal(redirect, name=ticket.submitter, duration=duration)
 
 
 @cross_ticket_redirect.solved_by
@@ -308,10 +297,8 @@ def _(s: Script, order: str) -> list[str]:
     sites=("forum", "admin", "helpdesk"),
 )
 def cross_forum_ticket(world: World, rng: Random) -> Goal:
-    topic, priority = (
-        rng.choice(forum_in(world).open_topics("cancellation")),
-        rng.choice(PRIORITIES),
-    )
+    topic = rng.choice(forum_in(world).open_topics("cancellation"))
+    priority = rng.choice(PRIORITIES)
     assert topic.order is not None
     ticket = helpdesk.opened(
         queue_id=QUEUE_IDS["Orders"],
@@ -350,7 +337,7 @@ def cross_ticket_price_list(world: World, rng: Random) -> Goal:
     comment = helpdesk.commented(ticket, text)
     attachment = added("helpdesk_followupattachment", followup_id=comment)
     sent = uploaded(attachment, "Recommended prices.*", newer.text.splitlines()[:1])
-    return Goal(comment, attachment, sent, name=ticket.submitter.name, text=text)
+    return Goal(comment, attachment, sent, name=ticket.submitter, text=text)
 
 
 @cross_ticket_price_list.solved_by

@@ -6,18 +6,8 @@ from datetime import timedelta
 from random import Random
 from typing import Any
 
-from awg_env.tasks.judge import (
-    Allowed,
-    Condition,
-    RowCondition,
-    added,
-    allowed,
-    answer,
-    changed,
-    impossible,
-    saw,
-    where,
-)
+from awg_env.tasks.judge import Condition, answer, impossible, saw
+from awg_env.tasks.judge.rows import Allowed, RowCondition, added, allowed, changed, where
 from awg_env.tasks.sandbox.cms.pages import DAY
 from awg_env.tasks.sandbox.helpdesk.world import PRIORITIES, QUEUES, STATUS_IDS, Ticket, helpdesk_in
 from awg_env.tasks.sandbox.shop.world import Person
@@ -47,9 +37,8 @@ def updated(ticket: Ticket, **values: Any) -> Condition:
 
 def commented(ticket: Ticket, comment: object, **values: Any) -> RowCondition:
     """One new follow-up, which logs no time unless the values say so."""
-    return added(
-        FOLLOWUPS, **{"ticket_id": ticket.id, "comment": comment, "time_spent": None} | values
-    )
+    usual = {"ticket_id": ticket.id, "comment": comment, "time_spent": None}
+    return added(FOLLOWUPS, **usual | values)
 
 
 def moved_to(ticket: Ticket, status: str) -> tuple[Any, ...]:
@@ -199,7 +188,7 @@ def helpdesk_ticket_by_age(world: World, rng: Random) -> Goal:
     owner, tickets = owned_group(rng, helpdesk_in(world).unresolved, lambda t: t.priority)
     age = rng.choice(("oldest", "newest"))
     ticket = tickets[0 if age == "oldest" else -1]
-    return Goal(answer(str(ticket.id)), owner=owner.name, priority=ticket.priority, age=age)
+    return Goal(answer(str(ticket.id)), owner=owner, priority=ticket.priority, age=age)
 
 
 @helpdesk_ticket_by_age.solved_by
@@ -218,7 +207,7 @@ def _(s: Script, owner: str, priority: str, age: str) -> str:
 def helpdesk_list_tickets(world: World, rng: Random) -> Goal:
     owner, tickets = owned_group(rng, helpdesk_in(world).tickets, lambda t: (t.queue, t.status))
     numbers = answer([ticket.id for ticket in tickets])
-    return Goal(numbers, owner=owner.name, queue=tickets[0].queue, status=tickets[0].status)
+    return Goal(numbers, owner=owner, queue=tickets[0].queue, status=tickets[0].status)
 
 
 @helpdesk_list_tickets.solved_by
@@ -238,7 +227,7 @@ def _(s: Script, owner: str, queue: str, status: str) -> list[str]:
 def helpdesk_total_minutes(world: World, rng: Random) -> Goal:
     owner, tickets = owned_group(rng, helpdesk_in(world).unresolved, lambda t: t.queue)
     minutes = sum(ticket.minutes for ticket in tickets)
-    return Goal(answer(minutes, unit="minutes"), owner=owner.name, queue=tickets[0].queue)
+    return Goal(answer(minutes, unit="minutes"), owner=owner, queue=tickets[0].queue)
 
 
 @helpdesk_total_minutes.solved_by
@@ -272,7 +261,7 @@ def _parcel(world: World, rng: Random, *, tracked: bool) -> tuple[Ticket, str, l
 )
 def helpdesk_tracking_code(world: World, rng: Random) -> Goal:
     ticket, nth, codes = _parcel(world, rng, tracked=True)
-    return Goal(answer(codes[0]), name=ticket.submitter.name, nth=nth)
+    return Goal(answer(codes[0]), name=ticket.submitter, nth=nth)
 
 
 @helpdesk_tracking_code.solved_by
@@ -286,7 +275,7 @@ def _(s: Script, name: str, nth: str) -> str:
 def helpdesk_tracking_code_none(world: World, rng: Random) -> Goal:
     ticket, nth, _ = _parcel(world, rng, tracked=False)
     read_to_the_end = saw(place_of(ticket), ticket.followups[-1].comment)
-    return Goal(impossible(read_to_the_end), name=ticket.submitter.name, nth=nth)
+    return Goal(impossible(read_to_the_end), name=ticket.submitter, nth=nth)
 
 
 @test.lookup(
@@ -300,11 +289,8 @@ def helpdesk_tracking_code_none(world: World, rng: Random) -> Goal:
 def helpdesk_delivered_units(world: World, rng: Random) -> Goal:
     request = rng.choice(helpdesk_in(world).waiting("delivery")).request
     product, _ = rng.choice(request.delivered)
-    return Goal(
-        answer(request.units_of(product), unit="units?|件"),
-        note=request.reference,
-        product=product.title,
-    )
+    units = answer(request.units_of(product), unit="units?|件")
+    return Goal(units, note=request.reference, product=product)
 
 
 helpdesk_delivered_units.solved_by(units_delivered)

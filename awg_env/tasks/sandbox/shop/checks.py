@@ -1,30 +1,20 @@
 """The conditions that several templates put on the shop."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
 
-from awg_env.tasks.judge import (
-    Allowed,
-    Condition,
-    Facts,
-    RowCondition,
-    added,
-    allowed,
-    changed,
-    holds,
-    impossible,
-    saw,
-    where,
-)
+from awg_env.tasks.judge import added, allowed, answer, changed, holds, impossible, saw, where
+from awg_env.tasks.judge.conditions import Condition, Facts
+from awg_env.tasks.judge.rows import Allowed, RowCondition
+from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.shop.world import (
     CUSTOMER,
     MY_BASKET,
     WISH_LISTS,
     Address,
-    Line,
     Order,
     Product,
     Shop,
@@ -32,6 +22,7 @@ from awg_env.tasks.sandbox.shop.world import (
 from awg_env.tasks.sandbox.world import NOW
 
 Parts = list[Condition | Allowed]
+_Test = Callable[[list[Order]], object]
 LISTING = r"shop\.test/(search/|catalogue/(category/.*)?)?"
 ORDER_LIST = "admin.test/dashboard/orders/"
 PAGE_SIZE = 20
@@ -77,17 +68,16 @@ def bought(
             added("order_line", order_id=order, product_id=product.id, quantity=1),
             allowed("partner_stockrecord", "num_allocated", id=product.id),
         ]
-    return [
-        *parts,
-        allowed("order_lineprice"),
-        allowed("order_communicationevent"),
-        allowed("communication_email", user_id=CUSTOMER.id),
-    ]
+    parts += map(allowed, ("order_lineprice", "order_communicationevent"))
+    return [*parts, allowed("communication_email", user_id=CUSTOMER.id)]
 
 
-def reviewed(product: Product, stars: int, title: str, text: str) -> Condition:
-    mine = {"product_id": product.id, "user_id": CUSTOMER.id}
-    return added("reviews_productreview", **mine, score=stars, title=title, body=text)
+def reviewed(product: Product, rng: Random) -> tuple[Condition, int, str, str]:
+    """A new review of the customer's, with the stars, title and text that are drawn for it."""
+    mine, stars = {"product_id": product.id, "user_id": CUSTOMER.id}, rng.randint(1, 5)
+    title, text = rng.choice(words.VERDICTS[stars - 1]), rng.choice(words.REMARKS)
+    review = added("reviews_productreview", **mine, score=stars, title=title, body=text)
+    return review, stars, title, text
 
 
 def has_status(order: Order, status: str) -> Condition:
@@ -113,9 +103,7 @@ def not_listed(shop: Shop, title: str) -> Condition:
     def found_by(query: str) -> list[str]:
         typed = re.findall(r"\w+", query.lower())
         names = (title, *(product.title for product in shop.products))
-        return [
-            name for name in names if typed and all(f" {t}" in f" {name.lower()}" for t in typed)
-        ]
+        return [n for n in names if typed and all(f" {t}" in f" {n.lower()}" for t in typed)]
 
     def ruled_out(facts: Facts) -> bool:
         pages = [page for page in facts.pages if re.fullmatch(LISTING, page.place)]
@@ -151,10 +139,14 @@ def new_range(name: str, products: Iterable[Product]) -> Parts:
     return [new, *held, allowed("offer_rangeproductfileupload", range_id=new)]
 
 
-def largest_line(order: Order) -> Line | None:
-    """The one line with more units than each of the others."""
-    lines = sorted(order.lines, key=lambda line: -line.quantity)
-    return lines[0] if len(lines) > 1 and lines[0].quantity > lines[1].quantity else None
+def spent(orders: Iterable[Order]) -> Condition:
+    """The answer is the sum of those that were not cancelled."""
+    return answer(sum(o.total for o in orders if o.status != "Cancelled"), unit="pounds")
+
+
+def has_one_largest_line(order: Order) -> bool:
+    units = sorted(line.quantity for line in order.lines)
+    return len(units) > 1 and units[-1] > units[-2]
 
 
 def day(rng: Random, within: int) -> date:
@@ -163,12 +155,12 @@ def day(rng: Random, within: int) -> date:
 
 
 def period_with(
-    rng: Random, orders: Sequence[Order], count: range, days: int
+    rng: Random, orders: Sequence[Order], count: range, days: int, suits: _Test = bool
 ) -> tuple[dict[str, date], list[Order]]:
     """The `start` and `end` of up to so many days that have so many of these orders, and those."""
     while True:
         end = day(rng, (NOW - orders[0].placed).days)
         start = end - timedelta(days=rng.randint(days // 3, days))
         placed = [order for order in orders if start <= order.placed.date() <= end]
-        if len(placed) in count:
+        if len(placed) in count and suits(placed):
             return {"start": start, "end": end}, placed

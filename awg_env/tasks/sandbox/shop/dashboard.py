@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from decimal import Decimal
 from random import Random
 
@@ -13,14 +12,7 @@ from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.shop import checks
 from awg_env.tasks.sandbox.shop.storefront import as_typed
 from awg_env.tasks.sandbox.shop.world import CUSTOMER, ORDER_NUMBERS, ORDER_PIPELINE, Order, shop_in
-from awg_env.tasks.sandbox.template import (
-    Goal,
-    draw_evenly,
-    draw_until,
-    impossible_twin,
-    test,
-    train,
-)
+from awg_env.tasks.sandbox.template import Goal, draw_evenly, impossible_twin, test, train
 from awg_env.tasks.sandbox.world import World
 from awg_env.tasks.script import Locator, Script, cells, control, rows
 
@@ -89,11 +81,6 @@ def open_customer(s: Script, name: str) -> None:
     s.click(control(tag="a", row=name))
 
 
-def orders_placed(s: Script, name: str) -> str:
-    find_customer(s, name)
-    return s.read(f"orders of {name}", lambda view: [r[6] for r in rows(view) if name in r])
-
-
 def open_product(s: Script, product: str) -> None:
     open_menu(s, "Catalogue", "Products")
     s.type("Product title", product, enter=True)
@@ -105,27 +92,29 @@ def open_stock(s: Script, product: str) -> None:
     s.click("Stock and pricing")
 
 
-def _stock_cell(column: str) -> Callable[[PageView], list[Node]]:
-    """The first stock record's cell under a heading."""
+def stock_field(column: str) -> Locator:
+    """In the first stock record's cell under a heading."""
 
-    def find(view: PageView) -> list[Node]:
+    def cell(view: PageView) -> list[Node]:
         table = [cells(row) for row in view.tagged("tr")]
         pairs = zip(*table[:2], strict=False) if len(table) > 1 else ()
         return [cell for heading, cell in pairs if heading.text == column]
 
-    return find
+    return control(within=cell)
 
 
-def stock_field(column: str) -> Locator:
-    return control(within=_stock_cell(column))
+def read_stock(s: Script, product: str, column: str, name: str) -> str:
+    open_stock(s, product)
+    return s.read_field(name, stock_field(column))
 
 
-def read_stock(s: Script, column: str, name: str) -> str:
-    def value(view: PageView) -> list[str]:
-        field = stock_field(column).find(view)
-        return [field.attrs.get("value", "")] if field else []
+def save_stock(s: Script, column: str, value: object) -> None:
+    s.type(stock_field(column), value)
+    s.click("Save")
 
-    return s.read(name, value)
+
+def raise_stock(s: Script, product: str, column: str, name: str, by: str | int) -> None:
+    save_stock(s, column, Decimal(read_stock(s, product, column, name)) + int(by))
 
 
 @train.lookup(
@@ -177,7 +166,10 @@ def admin_count_orders(world: World, rng: Random) -> Goal:
     return Goal(answer(placed[person.id], unit="orders?|笔"), name=person)
 
 
-admin_count_orders.solved_by(orders_placed)
+@admin_count_orders.solved_by
+def _(s: Script, name: str) -> str:
+    find_customer(s, name)
+    return s.read(f"orders of {name}", lambda view: [r[6] for r in rows(view) if name in r])
 
 
 @train.lookup(
@@ -194,8 +186,7 @@ def admin_sku(world: World, rng: Random) -> Goal:
 
 @admin_sku.solved_by
 def _(s: Script, product: str) -> str:
-    open_stock(s, product)
-    return read_stock(s, "SKU", "SKU")
+    return read_stock(s, product, "SKU", "SKU")
 
 
 @train.navigation(
@@ -223,18 +214,15 @@ admin_open_customer.solved_by(open_customer)
 def admin_filter_orders(world: World, rng: Random) -> Goal:
     status, orders = rng.choice(list(ORDER_PIPELINE)), shop_in(world).orders
     every = [order for order in orders if order.status == status]
-    dates, listed = draw_until(
-        lambda: checks.period_with(rng, every, range(2, 16), days=24),
-        # Neither filter alone may give the same list.
-        lambda drawn: drawn[1][-1].id - drawn[1][0].id >= len(drawn[1]),
+    # Neither filter alone may give the same list.
+    dates, listed = checks.period_with(
+        rng, every, range(2, 16), days=24, suits=lambda some: some[-1].id - some[0].id >= len(some)
     )
     xpath = "//form[@id='orders_form']//tbody/tr/td[2] | //span[@class='page-link']"
     return Goal(showing(checks.ORDER_LIST, xpath, listed, ordered=False), status=status, **dates)
 
 
-@admin_filter_orders.solved_by
-def _(s: Script, status: str, start: str, end: str) -> None:
-    search_orders(s, status, start, end)
+admin_filter_orders.solved_by(search_orders)
 
 
 def _change_of_status(orders: tuple[Order, ...], rng: Random) -> tuple[Order, str]:
@@ -298,9 +286,7 @@ def admin_raise_price(world: World, rng: Random) -> Goal:
 
 @admin_raise_price.solved_by
 def _(s: Script, product: str, amount: str) -> None:
-    open_stock(s, product)
-    s.type(stock_field("Price"), Decimal(read_stock(s, "Price", "old price")) + int(amount))
-    s.click("Save")
+    raise_stock(s, product, "Price", "old price", by=amount)
 
 
 @test.change(

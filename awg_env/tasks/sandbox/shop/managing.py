@@ -8,10 +8,11 @@ from awg_env.observation.view import PageView
 from awg_env.tasks.judge import answer, changed
 from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.shop import checks, dashboard
+from awg_env.tasks.sandbox.shop.checks import period_with
 from awg_env.tasks.sandbox.shop.dashboard import NOTES, REJECTED
 from awg_env.tasks.sandbox.shop.storefront import money
 from awg_env.tasks.sandbox.shop.world import CUSTOMER, ORDER_PIPELINE, Order, Shop, shop_in
-from awg_env.tasks.sandbox.template import Goal, draw_until, impossible_twin, test, train
+from awg_env.tasks.sandbox.template import Goal, draw_until, impossible_twin, numbered, test, train
 from awg_env.tasks.sandbox.world import World
 from awg_env.tasks.script import Script, control, rows
 
@@ -55,9 +56,8 @@ def create_range(s: Script, name: str) -> None:
 def admin_joint_spending(world: World, rng: Random) -> Goal:
     shop = shop_in(world)
     first, second = rng.sample(shop.buyers, 2)
-    orders = shop.orders_of(first) + shop.orders_of(second)
-    spent = sum(order.total for order in orders if order.status != "Cancelled")
-    return Goal(answer(spent, unit="pounds"), first=first, second=second)
+    together = checks.spent(shop.orders_of(first) + shop.orders_of(second))
+    return Goal(together, first=first, second=second)
 
 
 @admin_joint_spending.solved_by
@@ -75,10 +75,8 @@ def _(s: Script, first: str, second: str) -> Decimal:
 def admin_items_in_period(world: World, rng: Random) -> Goal:
     status = rng.choice(list(ORDER_PIPELINE))
     orders = [order for order in shop_in(world).orders if order.status == status]
-    dates, orders = checks.period_with(rng, orders, range(3, 10), days=25)
-    return Goal(
-        answer(sum(order.items for order in orders), unit="items?|件"), status=status, **dates
-    )
+    dates, orders = period_with(rng, orders, range(3, 10), days=25)
+    return Goal(answer(sum(o.items for o in orders), unit="items?|件"), status=status, **dates)
 
 
 @admin_items_in_period.solved_by
@@ -95,13 +93,11 @@ def _(s: Script, status: str, start: str, end: str) -> int:
     "算一下 {start} 到 {end}（含首尾两天）的营业额，已取消的订单不计入。",
 )
 def admin_takings(world: World, rng: Random) -> Goal:
-    dates, orders = draw_until(
-        lambda: checks.period_with(rng, shop_in(world).orders, range(5, 13), days=9),
-        lambda drawn: len({order.status == "Cancelled" for order in drawn[1]}) == 2,
-    )
-    return Goal(
-        answer(sum(o.total for o in orders if o.status != "Cancelled"), unit="pounds"), **dates
-    )
+    def is_mixed(orders: list[Order]) -> bool:
+        return len({order.status == "Cancelled" for order in orders}) == 2
+
+    dates, orders = period_with(rng, shop_in(world).orders, range(5, 13), 9, is_mixed)
+    return Goal(checks.spent(orders), **dates)
 
 
 @admin_takings.solved_by
@@ -118,14 +114,13 @@ def _(s: Script, start: str, end: str) -> Decimal:
     "请说出 {start} 到 {end} 之间总额最大的那笔订单的顾客姓名（各种状态都算）。",
 )
 def admin_top_customer(world: World, rng: Random) -> Goal:
+    def top(orders: list[Order]) -> object:
+        return max(orders, key=lambda order: order.total).customer
+
     shop = shop_in(world)
-    dates, orders = draw_until(
-        lambda: checks.period_with(rng, shop.orders, range(8, 25), days=18),
-        # The agent's own account orders most often, and would be a good guess.
-        lambda drawn: max(drawn[1], key=lambda order: order.total).customer != CUSTOMER,
-    )
-    top = max(orders, key=lambda order: order.total).customer
-    return Goal(answer(top, among=shop.customers), **dates)
+    # The agent's own account orders most often, and would be a good guess.
+    dates, some = period_with(rng, shop.orders, range(8, 25), 18, lambda o: top(o) != CUSTOMER)
+    return Goal(answer(top(some), among=shop.customers), **dates)
 
 
 @admin_top_customer.solved_by
@@ -170,7 +165,7 @@ def admin_bulk_status(world: World, rng: Random) -> Goal:
     old = rng.choice([status for status, onward in ORDER_PIPELINE.items() if onward])
     new = rng.choice(ORDER_PIPELINE[old])
     orders = [order for order in shop_in(world).orders if order.status == old]
-    dates, orders = checks.period_with(rng, orders, range(2, 5), days=14)
+    dates, orders = period_with(rng, orders, range(2, 5), days=14)
     return Goal(*(checks.has_status(order, new) for order in orders), old=old, new=new, **dates)
 
 
@@ -213,24 +208,15 @@ def _(s: Script, order: str, note: str) -> None:
     "把 {first} 的库存数量增加 {first_count}，把 {second} 的库存数量增加 {second_count}。",
 )
 def admin_restock(world: World, rng: Random) -> Goal:
-    (first, second), (one, other) = (
-        rng.sample(shop_in(world).products, 2),
-        rng.sample(range(5, 60), 2),
-    )
-    stocked = (
-        checks.has_stock(first, first.stock + one),
-        checks.has_stock(second, second.stock + other),
-    )
-    return Goal(*stocked, first=first, second=second, first_count=one, second_count=other)
+    two, counts = rng.sample(shop_in(world).products, 2), rng.sample(range(5, 60), 2)
+    stocked = (checks.has_stock(p, p.stock + more) for p, more in zip(two, counts, strict=True))
+    return Goal(*stocked, **numbered(two), first_count=counts[0], second_count=counts[1])
 
 
 @admin_restock.solved_by
 def _(s: Script, first: str, second: str, first_count: str, second_count: str) -> None:
     for product, count in ((first, first_count), (second, second_count)):
-        dashboard.open_stock(s, product)
-        before = dashboard.read_stock(s, "Num in stock", f"stock of {product}")
-        s.type(dashboard.stock_field("Num in stock"), int(before) + int(count))
-        s.click("Save")
+        dashboard.raise_stock(s, product, "Num in stock", f"stock of {product}", by=count)
 
 
 @test.change(
@@ -247,14 +233,11 @@ def admin_match_prices(world: World, rng: Random) -> Goal:
 
 @admin_match_prices.solved_by
 def _(s: Script, first: str, second: str) -> None:
-    prices = {}
-    for product in (first, second):
-        dashboard.open_stock(s, product)
-        prices[product] = Decimal(dashboard.read_stock(s, "Price", f"price of {product}"))
-    if prices[first] > prices[second]:
+    shown = [dashboard.read_stock(s, each, "Price", f"price of {each}") for each in (first, second)]
+    prices = list(map(Decimal, shown))
+    if prices[0] > prices[1]:
         dashboard.open_stock(s, first)
-    s.type(dashboard.stock_field("Price"), min(prices.values()))
-    s.click("Save")
+    dashboard.save_stock(s, "Price", min(prices))
 
 
 @test.change(
@@ -297,7 +280,7 @@ def _(s: Script, name: str, stars: str) -> None:
 )
 def admin_note_largest_order(world: World, rng: Random) -> Goal:
     shop, note = shop_in(world), rng.choice(NOTES)
-    person = draw_until(lambda: rng.choice(shop.people), lambda p: len(shop.orders_of(p)) > 2)
+    person = draw_until(rng, shop.people, lambda p: len(shop.orders_of(p)) > 2)
     order = max(shop.orders_of(person), key=lambda order: order.total)
     return Goal(checks.noted(order, note), name=person, note=note)
 
@@ -375,20 +358,13 @@ def admin_edit_product(world: World, rng: Random) -> Goal:
     product, threshold = rng.choice(shop_in(world).in_stock), rng.randint(2, 7)
     material = rng.choice([each for each in words.MATERIALS if each != product.material])
     grams = product.grams + rng.randrange(5, 300, 5)
-    values = "catalogue_productattributevalue"
-    return Goal(
-        changed(
-            values, {"product_id": product.id, "value_text": product.material}, value_text=material
-        ),
-        changed(
-            values, {"product_id": product.id, "value_integer": product.grams}, value_integer=grams
-        ),
+    table, own = "catalogue_productattributevalue", {"product_id": product.id}
+    edits = (
+        changed(table, own | {"value_text": product.material}, value_text=material),
+        changed(table, own | {"value_integer": product.grams}, value_integer=grams),
         changed("partner_stockrecord", product.id, low_stock_threshold=threshold),
-        product=product,
-        material=material,
-        grams=grams,
-        threshold=threshold,
     )
+    return Goal(*edits, product=product, material=material, grams=grams, threshold=threshold)
 
 
 @admin_edit_product.solved_by

@@ -10,7 +10,7 @@ from awg_env.tasks.sandbox import words
 from awg_env.tasks.sandbox.shop import checks, storefront
 from awg_env.tasks.sandbox.shop.storefront import money
 from awg_env.tasks.sandbox.shop.world import CATEGORIES, CUSTOMER, WISH_LISTS, make_address, shop_in
-from awg_env.tasks.sandbox.template import Goal, draw_until, test, train
+from awg_env.tasks.sandbox.template import Goal, draw_until, numbered, test, train
 from awg_env.tasks.sandbox.world import World
 from awg_env.tasks.script import Script, control, rows
 
@@ -50,9 +50,8 @@ def go_to(s: Script, product: str, here: str) -> None:
     "把我在 {start} 至 {end}（含首尾两天）的全部订单金额加起来。",
 )
 def shop_spent_in_period(world: World, rng: Random) -> Goal:
-    dates, orders = checks.period_with(
-        rng, shop_in(world).orders_of(CUSTOMER), range(3, 9), days=50
-    )
+    mine = shop_in(world).orders_of(CUSTOMER)
+    dates, orders = checks.period_with(rng, mine, range(3, 9), days=50)
     return Goal(answer(sum(order.total for order in orders), unit="pounds"), **dates)
 
 
@@ -90,11 +89,9 @@ def _(s: Script, start: str, end: str) -> list[str]:
     "比较 {first}、{second} 和 {third} 的重量，最大相差多少克？",
 )
 def shop_weight_spread(world: World, rng: Random) -> Goal:
-    first, second, third = three = rng.sample(shop_in(world).products, 3)
+    three = rng.sample(shop_in(world).products, 3)
     grams = [product.grams for product in three]
-    return Goal(
-        answer(max(grams) - min(grams), unit="grams"), first=first, second=second, third=third
-    )
+    return Goal(answer(max(grams) - min(grams), unit="grams"), **numbered(three))
 
 
 @shop_weight_spread.solved_by
@@ -134,9 +131,8 @@ def shop_count_in_price_range(world: World, rng: Random) -> Goal:
     category, low = rng.choice(CATEGORIES), rng.randrange(10, 70, 5)
     high = low + rng.randrange(25, 115, 5)
     count = sum(low <= product.price <= high for product in shop_in(world).under(category))
-    return Goal(
-        answer(count, unit="products?|items?|[件款]"), category=category, low=low, high=high
-    )
+    found = answer(count, unit="products?|items?|[件款]")
+    return Goal(found, category=category, low=low, high=high)
 
 
 @shop_count_in_price_range.solved_by
@@ -154,12 +150,9 @@ def _(s: Script, category: str, low: str, high: str) -> int:
     "我的购物篮里要有两种商品：{first} 共 {first_count} 件，{second} 共 {second_count} 件。",
 )
 def shop_fill_basket(world: World, rng: Random) -> Goal:
-    (first, second), (one, other) = (
-        rng.sample(shop_in(world).in_stock, 2),
-        rng.sample(range(2, 8), 2),
-    )
-    lines = checks.in_basket(first, one), checks.in_basket(second, other)
-    return Goal(*lines, first=first, second=second, first_count=one, second_count=other)
+    two, counts = rng.sample(shop_in(world).in_stock, 2), rng.sample(range(2, 8), 2)
+    lines = map(checks.in_basket, two, counts)
+    return Goal(*lines, **numbered(two), first_count=counts[0], second_count=counts[1])
 
 
 @shop_fill_basket.solved_by
@@ -227,11 +220,11 @@ def _(s: Script, product: str, **address: str) -> None:
     "比较 {first}、{second} 和 {third} 的价格：最高的加入心愿单“{name}”，最低的放一件到购物篮。",
 )
 def shop_sort_out_three(world: World, rng: Random) -> Goal:
-    first, second, third = three = rng.sample([p for p in shop_in(world).unwished if p.stock], 3)
+    three = rng.sample([p for p in shop_in(world).unwished if p.stock], 3)
     cheapest, _, dearest = sorted(three, key=lambda product: product.price)
     name = rng.choice(list(WISH_LISTS))
     done = checks.in_basket(cheapest), checks.on_wish_list(dearest, name)
-    return Goal(*done, first=first, second=second, third=third, name=name)
+    return Goal(*done, **numbered(three), name=name)
 
 
 @shop_sort_out_three.solved_by
@@ -250,11 +243,9 @@ def _(s: Script, first: str, second: str, third: str, name: str) -> None:
     "请把 {first} 和 {second} 放到一个新的心愿单里，并命名为“{name}”。",
 )
 def shop_new_wish_list(world: World, rng: Random) -> Goal:
-    first, second = rng.sample(shop_in(world).unwished, 2)
-    name = f"For {rng.choice(words.PURPOSES)}"
+    two, name = rng.sample(shop_in(world).unwished, 2), f"For {rng.choice(words.PURPOSES)}"
     new = added("wishlists_wishlist", owner_id=CUSTOMER.id, name=name, visibility="Private")
-    lines = checks.on_wish_list(first, new), checks.on_wish_list(second, new)
-    return Goal(new, *lines, name=name, first=first, second=second)
+    return Goal(new, *(checks.on_wish_list(p, new) for p in two), name=name, **numbered(two))
 
 
 @shop_new_wish_list.solved_by
@@ -262,9 +253,8 @@ def _(s: Script, name: str, first: str, second: str) -> None:
     storefront.open_account(s, "Wish Lists")
     s.click("Create a new wish list")
     s.type("Name", name, enter=True)
-    for product in (first, second):
-        storefront.open_product(s, product)
-        storefront.add_to_wish_list(s, name)
+    storefront.wish_for(s, first, name)
+    storefront.wish_for(s, second, name)
 
 
 @test.change(
@@ -275,7 +265,7 @@ def _(s: Script, name: str, first: str, second: str) -> None:
 )
 def shop_move_wish(world: World, rng: Random) -> Goal:
     wish = rng.choice(shop_in(world).wishes)
-    name = rng.choice([name for name in WISH_LISTS if name != wish.list_name])
+    product, name = wish.product, rng.choice([n for n in WISH_LISTS if n != wish.list_name])
 
     # The line may be moved, or removed and added again.
     def moved(facts: Facts) -> bool:
@@ -283,12 +273,8 @@ def shop_move_wish(world: World, rng: Random) -> Goal:
         now = [(c.after["wishlist_id"], c.after["quantity"]) for c in lines if c.after]
         return wish.id in (c.key for c in lines) and now == [(checks.wish_list_id(name), 1)]
 
-    return Goal(
-        holds(f"the {wish.product} is on {name} alone", moved),
-        allowed("wishlists_line", product_id=wish.product.id),
-        product=wish.product,
-        name=name,
-    )
+    alone = holds(f"the {product} is on {name} alone", moved)
+    return Goal(alone, allowed("wishlists_line", product_id=product.id), product=product, name=name)
 
 
 @shop_move_wish.solved_by
@@ -319,11 +305,9 @@ def _quantities(view: PageView) -> list[str]:
 )
 def shop_review_from_order(world: World, rng: Random) -> Goal:
     orders = shop_in(world).orders_of(CUSTOMER)
-    order = draw_until(lambda: rng.choice(orders), lambda order: checks.largest_line(order))
-    line, stars = checks.largest_line(order), rng.randint(1, 5)
-    assert line is not None
-    title, text = rng.choice(words.VERDICTS[stars - 1]), rng.choice(words.REMARKS)
-    review = checks.reviewed(line.product, stars, title, text)
+    order = draw_until(rng, orders, checks.has_one_largest_line)
+    largest = max(order.lines, key=lambda line: line.quantity)
+    review, stars, title, text = checks.reviewed(largest.product, rng)
     return Goal(review, order=order, stars=stars, title=title, text=text)
 
 

@@ -32,7 +32,6 @@ from awg_env.tasks.script import Script, cells, control
 _RANKS = {"": "最", "second ": "第二", "third ": "第三", "fourth ": "第四"}
 _EXTREMES = {"cheapest": "便宜", "most expensive": "贵"}
 PRICE = r"£([\d.]+) (?:In stock|Unavailable)"
-ORDINALS = ("second", "third", "fourth", "fifth")
 
 
 def money(text: str) -> Decimal:
@@ -66,6 +65,11 @@ def add_to_wish_list(s: Script, name: str) -> None:
     """On a product's page."""
     s.click("Add to wish list")
     s.click(f"Add to '{name}' wish list")
+
+
+def wish_for(s: Script, product: str, name: str) -> None:
+    open_product(s, product)
+    add_to_wish_list(s, name)
 
 
 def open_category(s: Script, category: str, order: str) -> None:
@@ -195,8 +199,7 @@ def shop_price_extreme(world: World, rng: Random) -> Goal:
 @shop_price_extreme.solved_by
 def _(s: Script, category: str, extreme: str) -> str:
     open_category(s, category, "Price low to high" if "cheap" in extreme else "Price high to low")
-    first = extreme.split()[0]
-    rank = ORDINALS.index(first) + 1 if first in ORDINALS else 0
+    rank = max(n for n, ordinal in enumerate(_RANKS) if extreme.startswith(ordinal))
     return s.read("product", lambda view: pictured(view)[rank:])
 
 
@@ -356,10 +359,7 @@ def shop_wish_list(world: World, rng: Random) -> Goal:
     return Goal(checks.on_wish_list(product, name), product=product, name=name)
 
 
-@shop_wish_list.solved_by
-def _(s: Script, product: str, name: str) -> None:
-    open_product(s, product)
-    add_to_wish_list(s, name)
+shop_wish_list.solved_by(wish_for)
 
 
 @train.change(
@@ -369,9 +369,8 @@ def _(s: Script, product: str, name: str) -> None:
     "请评价 {product}：评分 {stars} 星，标题“{title}”，正文“{text}”",
 )
 def shop_review(world: World, rng: Random) -> Goal:
-    product, stars = rng.choice(shop_in(world).products), rng.randint(1, 5)
-    title, text = rng.choice(words.VERDICTS[stars - 1]), rng.choice(words.REMARKS)
-    review = checks.reviewed(product, stars, title, text)
+    product = rng.choice(shop_in(world).products)
+    review, stars, title, text = checks.reviewed(product, rng)
     return Goal(review, product=product, title=title, text=text, stars=stars)
 
 

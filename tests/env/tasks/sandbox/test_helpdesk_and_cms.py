@@ -97,7 +97,7 @@ def goal_of(name, suits=bool):
 
 
 def ticket_of(goal, kind):
-    name = goal.values["name"]
+    name = str(goal.values["name"])
     return next(t for t in DESK.tickets if (t.submitter.name, t.request.kind) == (name, kind))
 
 
@@ -166,7 +166,7 @@ def test_relative_times_follow_the_episodes_clock(visit):
 
 def test_a_hand_over_may_go_ticket_by_ticket_but_not_take_the_owners_other_tickets(visit):
     goal, agent = goal_of("helpdesk-hand-over"), visit("helpdesk")
-    owned = [t for t in DESK.unresolved if t.owner and t.owner.name == goal.values["owner"]]
+    owned = [t for t in DESK.unresolved if t.owner == goal.values["owner"]]
     other = next(person.id for person in DESK.colleagues if person.name == goal.values["other"])
     for ticket in (ticket for ticket in owned if ticket.queue == goal.values["queue"]):
         agent.submit(f"/tickets/{ticket.id}/", "[.//@name='ticket_id']", owner=other)

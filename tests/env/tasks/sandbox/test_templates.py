@@ -72,7 +72,7 @@ def test_a_template_has_many_goals_in_both_languages(name):
         for wording in template.wordings:
             assert set(PARAMETER.findall(wording)) == set(goal.values)
             words = template.word(wording, goal.values)
-            assert template.read(wording, words) == {k: str(v) for k, v in goal.values.items()}
+            assert template.values_in(words) == {k: str(v) for k, v in goal.values.items()}
 
 
 def test_train_and_test_share_no_template_and_no_wording():
