@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from awg_env.errors import unknown_name
-from awg_env.tasks.judge.changes import Change, Table, compare, read_table
+from awg_env.tasks.judge.changes import Change, Table, compare, quoted, read_table
 
 Tables = Mapping[str, Table]
 
@@ -34,10 +34,6 @@ def difference(before: Tables, after: Tables) -> tuple[Change, ...]:
         if old.rows != new.rows:
             changes += compare(name, old, new)
     return tuple(changes)
-
-
-def quoted(name: str) -> str:
-    return '"{}"'.format(name.replace('"', '""'))
 
 
 class Database(ABC):

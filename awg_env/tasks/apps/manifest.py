@@ -1,5 +1,6 @@
 """The few lines that say how to install, set up and start an application."""
 
+import hashlib
 import re
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Literal
@@ -78,6 +79,14 @@ class Manifest(BaseModel):
     def folder(self) -> Path:
         """Where the manifest lies, and its commands run."""
         return self._folder
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs for a manifest that may run the application otherwise."""
+        if self._folder.is_relative_to(BUNDLED):
+            return self.name
+        digest = hashlib.sha256(self.model_dump_json(exclude={"login"}).encode())
+        return f"{self.name}-{digest.hexdigest()[:12]}"
 
     @property
     def origin(self) -> str:

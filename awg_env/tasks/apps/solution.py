@@ -14,9 +14,8 @@ from awg_env.actions import Action, Click, JumpTo, ScrollPage, Select, TypeStrin
 from awg_env.observation.view import Element, PageView, undecorated
 from awg_env.page import Node
 from awg_env.page.tree import CELLS
-from awg_env.tasks.script import Script
+from awg_env.tasks.script import PLACEHOLDER, Script, values_in
 
-PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*(?:\.\w+)?)\}")
 _OPERATIONS = ("click", "type", "select", "read", "open")
 _CHOICES = ("checkbox", "radio")
 _MAX_LABEL_CHARS = 40
@@ -207,7 +206,7 @@ class Solved(Protocol):
 def solve(template: Solved, observation: Mapping[str, Any]) -> Action:
     """The next action of a template's solution, from the home page or from `near`."""
     view = PageView(observation)
-    values = _values_in(template.goals, view.task)
+    values = values_in(view.task, template.goals)
     route = [step.filled(values) for step in template.route]
     steps = [step.filled(values) for step in template.steps]
 
@@ -244,15 +243,3 @@ def path_of(url: str) -> str:
     """An address's path and query."""
     parts = urlsplit(url)
     return (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-
-
-def _values_in(wordings: Sequence[str], goal: str) -> dict[str, str]:
-    """Of the wordings that fit a goal, the one that leaves least to the values counts."""
-    readings = []
-    for wording in wordings:
-        parts = PLACEHOLDER.split(wording)
-        if match := re.fullmatch("(.+?)".join(map(re.escape, parts[::2])), goal, re.DOTALL):
-            readings.append(dict(zip(parts[1::2], match.groups(), strict=True)))
-    if not readings:
-        raise ValueError(f"This goal is not one of the template's: {goal}")
-    return min(readings, key=lambda values: sum(map(len, values.values())))

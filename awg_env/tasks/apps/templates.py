@@ -10,26 +10,20 @@ from random import Random
 from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import quote
 
+import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, read_yaml, validate
 from awg_env.tasks.apps.database import Tables
-from awg_env.tasks.apps.solution import PLACEHOLDER, Step, Text, fill
+from awg_env.tasks.apps.manifest import Manifest
+from awg_env.tasks.apps.solution import Step, Text, fill
 from awg_env.tasks.apps.worlds import ValueKind, World, Worlds, expected_value, make_value
 from awg_env.tasks.base import Split
-from awg_env.tasks.judge import (
-    Allowed,
-    Change,
-    Condition,
-    Facts,
-    Row,
-    RowCondition,
-    allowed,
-    answer,
-)
+from awg_env.tasks.judge import Allowed, Condition, Row, RowCondition, allowed, answer
 from awg_env.tasks.judge.changes import blank
 from awg_env.tasks.judge.rows import equals
+from awg_env.tasks.script import PLACEHOLDER
 
 Kind = Literal["create", "edit", "delete", "click", "lookup", "chain"]
 Scalar = bool | int | float | Text | None
@@ -49,6 +43,10 @@ class RowChoice(_Model):
 
     table: str
     where: dict[str, Scalar | list[Scalar]] = {}
+
+    @property
+    def options(self) -> dict[str, list[Any]]:
+        return {name: v if isinstance(v, list) else [v] for name, v in self.where.items()}
 
 
 class _Rule(_Model):
@@ -90,14 +88,8 @@ class Allow(_Rule):
     """A side effect that is neither required nor counted against the episode."""
 
     columns: list[str] = []
-
-
-@dataclass(frozen=True)
-class _SideEffect(Allowed):
-    verb: str = ""
-
-    def excuses(self, change: Change, facts: Facts) -> set[str]:
-        return super().excuses(change, facts) if change.verb == self.verb else set()
+    unless: dict[str, Scalar] = {}
+    """A row that has all of these columns does count."""
 
 
 @dataclass(frozen=True)
@@ -165,6 +157,21 @@ class Template(_Model):
                 raise ValueError(f"the goal {goal!r} does not give {{{missing[0]}}}. Add it")
         return self
 
+    @property
+    def subject(self) -> str:
+        """The name of the last of its rows."""
+        return next(reversed(self.rows), "")
+
+    @property
+    def edits_subject(self) -> bool:
+        table = self.rows[self.subject].table if self.rows else None
+        return any(check.changed == table for check in self.checks)
+
+    def text(self) -> str:
+        """Its file."""
+        fields = self.model_dump(exclude_defaults=True, exclude={"name"})
+        return as_yaml({"kind": self.kind, "split": self.split} | fields)
+
     def draw(self, tables: Tables, world: World, seed: int) -> Problem:
         """A problem in this world, whose database is `tables`, that is not solved already."""
         self._require_columns(tables)
@@ -211,8 +218,8 @@ class Template(_Model):
         if self.answer:
             conditions.append(self._answer(tables, _resolve(self.answer, world, shown, {})))
         effects = (
-            _SideEffect(rule.table, tuple(rule.columns), resolve(rule.where), verb=rule.verb)
-            for rule in self.allow
+            Allowed(a.table, tuple(a.columns), resolve(a.where), a.verb, resolve(a.unless))
+            for a in self.allow
         )
         near = fill(world.rename(self.near), {k: quote(str(v), "/") for k, v in shown.items()})
         return Problem(fill(goal, shown), near, tuple(conditions), tuple(effects), rows, values)
@@ -228,15 +235,15 @@ class Template(_Model):
         role, _, column = self.answer.strip("{}").partition(".")
         others = tables[self.rows[role].table].rows.values() if role in self.rows else ()
         among = {str(row[column]) for row in others if not blank(row.get(column))}
-        return answer(as_answer(expected), sorted(among))
+        return answer(_as_answer(expected), sorted(among))
 
     def _draw_rows(self, tables: Tables, world: World, rng: Random) -> dict[str, Row] | None:
         rows: dict[str, Row] = {}
         for role, choice in self.rows.items():
             known = columns_of(rows)
             wanted = {
-                column: [_resolve(each, world, known, {}) for each in _one_of(value)]
-                for column, value in choice.where.items()
+                column: [_resolve(each, world, known, {}) for each in options]
+                for column, options in choice.options.items()
             }
             fitting = [
                 (key, row)
@@ -268,7 +275,7 @@ class Template(_Model):
 
     def _require_columns(self, tables: Tables) -> None:
         used = [(c.table, [*c.where, *c.values]) for c in self.checks]
-        used += [(a.table, [*a.where, *a.columns]) for a in self.allow]
+        used += [(a.table, [*a.where, *a.columns, *a.unless]) for a in self.allow]
         used += [(choice.table, list(choice.where)) for choice in self.rows.values()]
         owners = {c.name: c.table for c in self.checks} | {k: v.table for k, v in self.rows.items()}
         for name in _names_in(self.model_dump(exclude={"name", "form"})) - set(self.values):
@@ -286,9 +293,13 @@ class Template(_Model):
 class Common(_Model):
     """What holds for all the templates of a folder."""
 
+    model_config = ConfigDict(frozen=False)
+
     repeatable: bool = False
-    restart_for_worlds: bool = False
-    """Whether the application's memory can show one world's rows in another."""
+    restart_for_worlds: bool = True
+    """False if the application's memory was never seen to show one world's rows in another."""
+    manifest: str = ""
+    """The fingerprint of the one manifest for which that holds. With none, it holds for any."""
     ignore: dict[str, list[str] | Literal["all"]] = {}
     """For each table, the columns whose changes never count."""
 
@@ -311,10 +322,13 @@ class Library:
 
     def draw(self, name: str, seed: int, tables: Tables) -> Problem:
         """`tables` is the database as `world(seed)` leaves it."""
-        return self.with_common(self.templates[name].draw(tables, self.world(seed), seed))
-
-    def with_common(self, problem: Problem) -> Problem:
+        problem = self.templates[name].draw(tables, self.world(seed), seed)
         return replace(problem, allowances=problem.allowances + self.common.allowances)
+
+    def restarts_for_worlds(self, manifest: Manifest) -> bool:
+        """A world is written behind the application's back, where a cache may miss it."""
+        is_tested = self.common.manifest in ("", manifest.fingerprint)
+        return bool(self.worlds.rows) and (self.common.restart_for_worlds or not is_tested)
 
 
 def load_templates(folder: PathLike) -> Library:
@@ -335,7 +349,20 @@ def load_templates(folder: PathLike) -> Library:
     return Library(templates, Worlds.read(folder / WORLDS_FILE), common)
 
 
-def as_answer(stored: Any) -> Any:
+def as_yaml(data: Mapping[str, Any]) -> str:
+    """With a line for each wording, value and step."""
+    text = ""
+    for key, value in data.items():
+        by_lines = key == "goals" or not isinstance(value, list | dict)
+        by_lines |= key in ("values", "ignore") and all(isinstance(v, str) for v in value.values())
+        flow, width = (False, 1000) if by_lines else (None, 96)
+        text += yaml.safe_dump(
+            {key: value}, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=width
+        )
+    return text
+
+
+def _as_answer(stored: Any) -> Any:
     """A column's value as the type by which the judge reads an answer."""
     if re.fullmatch(r"\d{4}-\d\d-\d\d(.00:00:00.*)?", str(stored)):
         return date.fromisoformat(str(stored)[:10])
@@ -361,10 +388,6 @@ def _resolve(
 def columns_of(rows: Mapping[str, Row]) -> dict[str, Any]:
     """What each `{row.column}` stands for."""
     return {f"{role}.{name}": value for role, row in rows.items() for name, value in row.items()}
-
-
-def _one_of(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _names_in(data: object) -> set[str]:

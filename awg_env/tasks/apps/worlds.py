@@ -6,6 +6,7 @@ forms, gives many worlds: each has other surnames, wherever the application has 
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
@@ -13,9 +14,9 @@ from decimal import Decimal
 from functools import cache, cached_property
 from pathlib import Path
 from random import Random
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from awg_env.errors import require
 from awg_env.files import read_json, validate
@@ -36,6 +37,7 @@ _SENTENCES = (
     "Send the notes on the {topic} to {name} by {day}.",
 )
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+_TRAINING_WORLDS, _TEST_WORLDS = 4, 2
 _WORD = re.compile("[A-Za-z]+")
 
 
@@ -100,13 +102,21 @@ def renamed(value: Any, names: Mapping[str, str]) -> Any:
     return value
 
 
+def as_key(stored: Any) -> Any:
+    """JSON has no tuples."""
+    return tuple(stored) if isinstance(stored, list) else stored
+
+
+Key = Annotated[Any, AfterValidator(as_key)]
+
+
 class StoredRow(BaseModel):
     """A row that the worlds add or remove, or some columns of one that they change."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     table: str
-    key: Any
+    key: Key
     added: dict[str, Any] | None = None
     changed: dict[str, Any] | None = None
     removed: dict[str, Any] | None = None
@@ -114,15 +124,10 @@ class StoredRow(BaseModel):
 
     @classmethod
     def of(cls, change: Change) -> "StoredRow":
-        if change.before is None:
-            return cls(table=change.table, key=change.key, added=dict(change.row))
-        if change.after is None:
-            is_keyless = isinstance(change.key, tuple) and change.key[0] == repr(change.before)
-            return cls(
-                table=change.table, key=change.key, removed=dict(change.row) if is_keyless else {}
-            )
-        new = {name: change.row[name] for name in sorted(change.columns)}
-        return cls(table=change.table, key=change.key, changed=new)
+        columns = {name: change.row[name] for name in change.row if name in change.columns}
+        is_keyless = isinstance(change.key, tuple) and change.key[0] == repr(change.before)
+        columns = {} if change.after is None and not is_keyless else columns
+        return cls(table=change.table, key=change.key, **{change.verb: columns})
 
     def updated(self, later: "StoredRow") -> "StoredRow":
         if later.changed is None:
@@ -131,15 +136,10 @@ class StoredRow(BaseModel):
         return self.model_copy(update={verb: getattr(self, verb) | later.changed})
 
     def change(self, names: Mapping[str, str]) -> Change:
-        key = renamed(as_key(self.key), names)
+        key = renamed(self.key, names)
         if self.added is not None:
             return Change(self.table, key, None, renamed(self.added, names))
         return Change(self.table, key, self.removed or {}, renamed(self.changed, names))
-
-
-def as_key(stored: Any) -> Any:
-    """JSON has no tuples."""
-    return tuple(stored) if isinstance(stored, list) else stored
 
 
 @dataclass(frozen=True)
@@ -159,6 +159,10 @@ class World:
     def rename(self, value: Any) -> Any:
         """What a template writes in the surnames of the stored rows, in this world's."""
         return renamed(value, self.names)
+
+    def as_stored(self, value: Any) -> Any:
+        """The reverse of `rename`."""
+        return renamed(value, {new: old for old, new in self.names.items()})
 
     def share(self, table: str, rows: Sequence[tuple[Any, Row]]) -> list[Row]:
         """The rows to draw from, so that evaluation does not repeat training's goals."""
@@ -181,6 +185,29 @@ class Worlds(BaseModel):
     @classmethod
     def read(cls, path: Path) -> "Worlds":
         return validate(cls, read_json(path) if path.exists() else {}, path)
+
+    @classmethod
+    def of(cls, rows: list[StoredRow], surnames: Sequence[str]) -> "Worlds":
+        """Each swaps surnames for others of the same length, which keeps stored lengths true."""
+        used = set(re.findall("[a-z]+", cls(rows=rows).text().lower()))
+        by_length = defaultdict(list)
+        for name in Random(0).sample(surnames, len(surnames)):
+            by_length[len(name)].append(name)
+        renamings = [
+            {
+                name: names[(number + shift) % len(names)]
+                for names in by_length.values()
+                for number, name in enumerate(names)
+                if name.lower() in used
+            }
+            for shift in range(1, _TRAINING_WORLDS + _TEST_WORLDS + 1)
+        ]
+        return cls(train=renamings[:_TRAINING_WORLDS], test=renamings[_TRAINING_WORLDS:], rows=rows)
+
+    @cached_property
+    def surnames(self) -> set[str]:
+        """Those of the stored rows, and of every world."""
+        return {name for names in self.train + self.test for pair in names.items() for name in pair}
 
     def text(self) -> str:
         """With one world or row on each line."""

@@ -66,6 +66,11 @@ class Table:
         return cls(tuple(key), found)
 
 
+def quoted(name: str) -> str:
+    """A table's or a column's name, for SQL."""
+    return '"{}"'.format(name.replace('"', '""'))
+
+
 def read_table(database: sqlite3.Connection, name: str) -> Table:
     """A table of SQLite, by its primary key, or else by its first unique index."""
     primary = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
@@ -75,7 +80,7 @@ def read_table(database: sqlite3.Connection, name: str) -> Table:
         )) WHERE name IS NOT NULL ORDER BY seqno"""
     key = database.execute(primary, [name]).fetchall() or database.execute(unique, [name])
     columns = [column for (column,) in key]
-    rows = database.execute('SELECT * FROM "{}"'.format(name.replace('"', '""')))
+    rows = database.execute(f"SELECT * FROM {quoted(name)}")
     return Table.of([column for column, *_ in rows.description], columns, rows)
 
 

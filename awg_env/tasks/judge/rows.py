@@ -148,10 +148,17 @@ class Allowed:
     table: str
     columns: tuple[str, ...]
     which: Mapping[str, Any]
+    verb: str = ""
+    """Only changes of this kind, if it is given."""
+    unless: Mapping[str, Any] = field(default_factory=dict)
+    """No row that has all of these columns."""
 
     def excuses(self, change: Change, facts: Facts) -> set[str]:
         """The columns of a change that do not count."""
-        if change.table != self.table or (self.columns and change.verb != "changed"):
+        verb = "changed" if self.columns else self.verb or change.verb
+        if (change.table, change.verb) != (self.table, verb):
+            return set()
+        if self.unless and not any(mismatches(change.row, self.unless, facts)):
             return set()
         rows = filter(None, (change.before, change.after))
         if any(any(mismatches(row, self.which, facts)) for row in rows):

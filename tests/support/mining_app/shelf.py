@@ -1,5 +1,6 @@
 """A small application to mine. It starts empty, counts page views, and stamps what it saves."""
 
+import os
 import secrets
 import sqlite3
 import sys
@@ -8,8 +9,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
 HEADER = "<h1>Shelf</h1><a href=/>Home</a> <a href=http://elsewhere.test/>Maker</a>"
+REMEMBERED = set()
 SCHEMA = """
-CREATE TABLE books (id INTEGER PRIMARY KEY, title, pages INT, lent INT DEFAULT 0, token);
+CREATE TABLE books (
+    id INTEGER PRIMARY KEY, title, pages INT, lent INT DEFAULT 0, token,
+    saves DEFAULT 0, lock_version DEFAULT 0);
+CREATE TABLE history (id INTEGER PRIMARY KEY, book_id REFERENCES books, field);
 CREATE TABLE reviews (id INTEGER PRIMARY KEY, book_id REFERENCES books, body);
 CREATE TABLE visits (id INTEGER PRIMARY KEY, path);
 """
@@ -54,12 +59,14 @@ def save(db, path, fields):
     number, verb = (["", *path.split("/")])[-2:]
     statement = {
         "new": "INSERT INTO books (title, pages, token) VALUES (:title, :pages, :token)",
-        "edit": "UPDATE books SET title=:title, token=:token WHERE id=:id",
-        "lend": "UPDATE books SET lent=1, token=:token WHERE id=:id",
+        "edit": "UPDATE books SET title=:title, token=:token, saves=saves + 1 WHERE id=:id",
+        "lend": "UPDATE books SET lent=1, token=:token, lock_version=1 WHERE id=:id",
         "review": "INSERT INTO reviews (book_id, body) VALUES (:id + 0, :body)",
         "delete": "DELETE FROM books WHERE id=:id",
     }[verb]
     db.execute(statement, fields | {"id": number, "token": secrets.token_hex(4)})
+    if verb == "edit":
+        db.execute("INSERT INTO history (book_id, field) VALUES (?, 'title')", [int(number)])
     if verb == "delete":
         db.execute("DELETE FROM reviews WHERE book_id=?", [int(number)])
 
@@ -70,6 +77,9 @@ class Handler(BaseHTTPRequestHandler):
             db.execute("PRAGMA synchronous = OFF")
             db.execute("INSERT INTO visits (path) VALUES (?)", [self.path])
             body = HEADER + page(db, self.path)
+            if "SHELF_REMEMBERS" in os.environ:
+                REMEMBERED.update(title for (title,) in db.execute("SELECT title FROM books"))
+                body += f"<p>{escape(', '.join(sorted(REMEMBERED)))}"
         self.send_response(200)
         self.send_header("Content-Type", "text/html")
         self.end_headers()

@@ -2,39 +2,27 @@
 
 Each column of each changed row could have come from a typed value, from the chosen row, or be the
 same every time. Only an explanation that holds in every play is kept. A column with none, such as
-a time, a token or a position, is not checked.
+a time or a token, is not checked. Nor is bookkeeping, which a correction would leave otherwise.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from awg_env.tasks.apps.database import Schema
 from awg_env.tasks.apps.mining import words
-from awg_env.tasks.apps.mining.findings import Field, Job, Play
-from awg_env.tasks.apps.mining.player import Lost
-from awg_env.tasks.apps.templates import Allow, Check, Common
+from awg_env.tasks.apps.mining.findings import Field, Job, Learnt, Lost, Play
+from awg_env.tasks.apps.templates import Allow, Check
 from awg_env.tasks.apps.worlds import as_key, date_in, expected_value
-from awg_env.tasks.judge import Change, Facts
+from awg_env.tasks.judge import Change
 from awg_env.tasks.judge.changes import blank
 from awg_env.tasks.judge.rows import equals
 
 _MAX_CONSTANT_CHARS, _MAX_LISTED_ROWS = 60, 30
 NEW = "new"
 """The name of the check on the row that a form adds."""
-
-
-def counted(changes: Sequence[Change], common: Common) -> list[Change]:
-    """The changes without what the application's templates all ignore."""
-    kept = []
-    for change in changes:
-        ignored = set().union(*(each.excuses(change, Facts()) for each in common.allowances))
-        if change.columns - ignored:
-            same = {name: (change.before or {}).get(name) for name in ignored}
-            kept.append(replace(change, after={**change.row, **same}) if ignored else change)
-    return kept
 
 
 def holds_value(field: Field, play: Play, change: Change, column: str) -> bool:
@@ -50,6 +38,15 @@ def holds_value(field: Field, play: Play, change: Change, column: str) -> bool:
         related |= len(field.options) > 1 and column.endswith("er_id")
         return related and str(stored) == str(field.options.get(text))
     return equals(stored, text) and (not text.isdigit() or words.alike(column, field.label))
+
+
+def without_bookkeeping(columns: Mapping[str, Any]) -> dict[str, Any]:
+    """A value that was typed stays, and so does the `key` of a setting's `value`."""
+    return {
+        name: value
+        for name, value in columns.items()
+        if _is_placeholder(value) or "value" in columns or not words.is_bookkeeping(name)
+    }
 
 
 @dataclass(eq=False)
@@ -79,16 +76,17 @@ class _Slot:
     def new(self) -> dict[str, Any]:
         """The explained columns that every play wrote."""
         written = set.intersection(*(change.columns for change in self.changes))
-        return {name: value for name, value in self.known.items() if name in written}
+        new = {name: value for name, value in self.known.items() if name in written}
+        # For "Move up", a position is the work itself.
+        return without_bookkeeping(new) or new
 
 
 class Learner:
     """Raises `Lost` if the plays show no way to check the work."""
 
-    def __init__(self, job: Job, common: Common, schema: Mapping[str, Schema]) -> None:
-        self._job, self._schema, self._common = job, schema, common
-        self._plays = job.plays
-        self._changes = [counted(play.changes, common) for play in job.plays]
+    def __init__(self, job: Job, common: Learnt, schema: Mapping[str, Schema]) -> None:
+        self._job, self._plays, self._schema, self._common = job, job.plays, schema, common
+        self._changes = [common.counted(play.changes) for play in job.plays]
         self._given = [field for field in job.fields if field.use == "given"]
         self._slots = [slot for change in self._changes[0] if (slot := self._align(change))]
         self._required: dict[_Slot, dict[str, Any]] = {}
@@ -125,10 +123,10 @@ class Learner:
 
     def _explanations(self, play: Play, change: Change, column: str, old: bool) -> list[Any]:
         """Every way in which a template could write this value, the best first."""
-        value = (change.before or {})[column] if old else change.row[column]
+        table, value = change.table, (change.before or {})[column] if old else change.row[column]
         given = () if old else (f for f in self._given if holds_value(f, play, change, column))
         found: list[Any] = [f"{{{field.name}}}" for field in given]
-        serial = change.verb == "added" and self._schema[change.table].key == (column,)
+        serial = change.verb == "added" and self._schema[table].key == (column,)
         if serial and isinstance(value, int):
             return []
         doubtful = []
@@ -137,12 +135,10 @@ class Learner:
             for name in dict.fromkeys([*self._schema[subject.table].key, subject.column]):
                 if not _same(row[name], value):
                     continue
-                links = [c for c in change.row if self._links_to(change.table, c, subject.table)]
+                links = [c for c in change.row if self._links_to(table, c, subject.table)]
                 if not isinstance(row[name], int) or column in links:
                     found.append(f"{{{subject.role}.{name}}}")
-                elif (not links or change.table == subject.table) and self._refers(
-                    change.table, column
-                ):
+                elif (not links or table == subject.table) and self._refers(table, column):
                     doubtful.append(f"{{{subject.role}.{name}}}")
         text = str(value)
         if len(text) <= _MAX_CONSTANT_CHARS and not (date_in(value) or re.search(r"[{}\[]", text)):
@@ -154,11 +150,8 @@ class Learner:
         if (table, (column,)) == (target, schema.key) or schema.references.get(column) == target:
             return True
         stem = column.lower().removesuffix("_id")
-        return (
-            column not in schema.references
-            and words.singular(target).endswith(stem)
-            and stem != "id"
-        )
+        is_named = stem != "id" and words.singular(target).endswith(stem)
+        return is_named and column not in schema.references
 
     def _refers(self, table: str, column: str) -> bool:
         schema = self._schema[table]
@@ -205,6 +198,7 @@ class Learner:
         if change.verb != "added" and not where:
             return None
         known = self._common_to(pairs, old=False)
+        known = without_bookkeeping(known) if change.verb == "added" else known
         names = {f"{{{field.name}}}": field.name for field in self._given}
         given = {column: names[way] for column, way in known.items() if way in names}
         return _Slot([change for _, change in pairs], given, known, where)
@@ -215,7 +209,7 @@ class Learner:
 
     def _is_subject(self, slot: _Slot) -> bool:
         subject, first = self._job.subject, slot.changes[0]
-        chosen = subject and (subject.table, as_key(self._plays[0].keys[subject.role]))
+        chosen = subject and (subject.table, self._plays[0].key)
         return first.verb != "added" and (first.table, as_key(first.key)) == chosen
 
     def _is_tied(self, slot: _Slot) -> bool:
@@ -227,20 +221,16 @@ class Learner:
     def _require_values(self) -> None:
         """As few rows as hold every given value. Copies in logs are only allowed."""
         left = {field.name for field in self._given}
+
+        def merit(slot: _Slot) -> tuple[int, ...]:
+            held, is_edit = len(left & set(slot.given.values())), slot.verb == "changed"
+            return self._is_subject(slot), not slot.is_log, held, is_edit, len(slot.known)
+
         while left:
             holders = [slot for slot in self._slots if left & set(slot.given.values())]
             if not holders:
                 raise Lost(f"no column holds what was put into {min(left)!r}")
-            slot = max(
-                holders,
-                key=lambda s: (
-                    self._is_subject(s),
-                    not s.is_log,
-                    len(left & set(s.given.values())),
-                    s.verb == "changed",
-                    len(s.known),
-                ),
-            )
+            slot = max(holders, key=merit)
             self._required[slot] = {column: slot.known[column] for column in slot.given}
             left -= set(slot.given.values())
 
@@ -248,23 +238,17 @@ class Learner:
         """Its effect is what every play did, and the play that left it alone did not."""
         if (contrast := self._job.contrast) is None:
             return
-        changes, found = counted(contrast.changes, self._common), False
-        for slot in sorted(
-            self._slots, key=lambda s: (s not in self._required, not self._is_subject(s))
-        ):
+        changes = self._common.counted(contrast.changes)
+        slots = (slot for slot in self._slots if slot in self._required or not slot.is_log)
+        for slot in sorted(slots, key=lambda s: (s not in self._required, not self._is_subject(s))):
             other = self._partner(slot.changes[0], contrast, changes)
-            effect = {
-                column: value
-                for column, value in slot.new.items()
-                if not _is_placeholder(value)
-                and (other is None or column not in other.columns or other.row[column] != value)
-            }
-            if effect and not (found or (slot.is_log and slot not in self._required)):
+            anyway = {column: other.row[column] for column in other.columns} if other else {}
+            fixed = {k: v for k, v in slot.new.items() if not _is_placeholder(v)}
+            if effect := {k: v for k, v in fixed.items() if (k, v) not in anyway.items()}:
                 values = {} if slot.verb == "removed" else effect
                 self._required[slot] = self._required.get(slot, {}) | values
-                found = True
-        if not found:
-            raise Lost("the database does not show the effect of a choice")
+                return
+        raise Lost("the database does not show the effect of a choice")
 
     def _require_subject(self) -> None:
         """A row that ties the work to the chosen row. For a click, all that it changes."""
@@ -287,11 +271,9 @@ class Learner:
         """The other changes of the plays, each described as narrowly as they show."""
         rules: list[dict[str, Any]] = []
         for slot, values in self._required.items():
-            others = set().union(*(change.columns for change in slot.changes)) - set(values)
+            others = sorted(set().union(*(each.columns for each in slot.changes)) - set(values))
             if slot.verb == "changed" and others:
-                rules.append(
-                    {"changed": slot.table, "where": slot.where, "columns": sorted(others)}
-                )
+                rules.append({"changed": slot.table, "where": slot.where, "columns": others})
         required = {id(change) for slot in self._required for change in slot.changes}
         groups: dict[tuple[str, str], list[tuple[int, Change]]] = defaultdict(list)
         for number, changes in enumerate(self._changes):
@@ -330,15 +312,14 @@ class Learner:
     def _links(self, members: list[tuple[int, Change]]) -> dict[str, str]:
         """The columns that refer to the row that the form adds."""
         main, first = self.main, members[0][1]
-        if main.verb != "added" or len(key := self._schema[main.table].key) != 1:
+        key, schema = self._schema[main.table].key, self._schema[first.table]
+        if not (main.verb == first.verb == "added" and len(key) == 1):
             return {}
-        serial = self._schema[first.table].key if first.verb == "added" else ()
         return {
             column: f"{{{NEW}.{key[0]}}}"
             for column in first.row
             if self._refers(first.table, column)
-            and ((column,) != serial or column in self._schema[first.table].references)
-            and first.verb == "added"
+            and ((column,) != schema.key or column in schema.references)
             and all(_same(change.row[column], main.changes[n].key) for n, change in members)
         }
 

@@ -3,45 +3,47 @@
 from collections.abc import Callable
 
 from awg_env.tasks.apps.mining import words
-from awg_env.tasks.apps.mining.checks import counted
-from awg_env.tasks.apps.mining.findings import Job, Lead, Place
+from awg_env.tasks.apps.mining.findings import Job, Lead, Lost, Place
 from awg_env.tasks.apps.mining.forms import forms_on
 from awg_env.tasks.apps.mining.leads import clicks_on, lookups_on
 from awg_env.tasks.apps.mining.pages import Page
-from awg_env.tasks.apps.mining.player import Lost
+from awg_env.tasks.apps.mining.player import Scout
 from awg_env.tasks.apps.mining.trials import NOTHING_KEPT, Trials
 from awg_env.tasks.apps.solution import Step, path_of
 from awg_env.tasks.apps.templates import columns_of
 
-_MAX_DEPTH, _MAX_RANK = 9, 8
-_LOOKUPS_AT_A_PLACE, _OTHER_LISTS = 3, 4
+_MAX_DEPTH, _MAX_RANK, _OTHER_LISTS = 9, 8, 4
 
 
 class Explorer:
-    def __init__(self, trials: Trials) -> None:
-        self._trials, self._player, self._found = trials, trials.player, trials.found
+    def __init__(self, scout: Scout) -> None:
+        self._scout, self._found, self._trials = scout, scout.found, Trials(scout)
 
     async def explore(self, max_steps: int, after_each: Callable[[str], None]) -> None:
         """Follow leads until none is worth it, or the steps are spent."""
-        found = self._found
+        found, scout = self._found, self._scout
+        await scout.start()
         if not found.pages:
-            home = Place(stops=[(0, self._player.instance.manifest.home)])
-            await self._player.jump(home.stops[0][1])
-            self._trials.ignore(await self._player.changes())
-            found.followed.add(self._trials.names.shape(self._player.path))
+            found.followed.add(scout.names.shape(scout.path))
+            home = Place(stops=[(0, scout.instance.manifest.home)])
+            await self._look_at(home)
             found.pages.append(home)
-            self._survey(home, set())
         while found.steps < max_steps and (lead := self._best_lead()):
-            counted_before = self._player.steps
+            steps_before = scout.steps
             try:
-                await self._follow(lead)
+                if lead.job:
+                    await self._try(lead.job.model_copy(deep=True), _family(lead))
+                elif lead.step:
+                    await self._click(lead, lead.step)
+                else:
+                    await self._look_at(lead.place)
             except Lost as lost:
-                self._trials.at = None
-                if lead.form or lead.step.open is None:
+                scout.at = None
+                if lead.job or lead.step:
                     found.dropped[lead.key] = str(lost)
             found.leads.pop(lead.key, None)
             found.followed.add(lead.key)
-            found.steps += self._player.steps - counted_before
+            found.steps += scout.steps - steps_before
             after_each(lead.key)
 
     def _best_lead(self) -> Lead | None:
@@ -49,34 +51,26 @@ class Explorer:
         shown = self._links_shown()
 
         def rank(lead: Lead) -> float:
-            is_here = lead.href in shown or lead.place.key == self._trials.at
+            is_here = lead.href in shown or lead.place.key == self._scout.at
             return lead.rank + self._found.dead_ends.get(_family(lead), 0) - 0.75 * is_here
 
         lead = min(self._found.leads.values(), key=rank, default=None)
         return lead if lead and rank(lead) <= _MAX_RANK else None
 
     def _links_shown(self) -> dict[str, str]:
-        links = (e for e in self._player.view.enabled if "href" in e.attrs)
-        return {path_of(e.attrs["href"]): e.id for e in links} if self._player.can_go_on else {}
+        links = (e for e in self._scout.view.enabled if "href" in e.attrs)
+        return {path_of(e.attrs["href"]): e.id for e in links} if self._scout.can_go_on else {}
 
-    async def _follow(self, lead: Lead) -> None:
-        if lead.form:
-            await self._try(lead, lead.form.model_copy(deep=True))
-        elif lead.step.open is not None:
-            self._trials.at = None
-            await self._trials.go_to(lead.place)
-            self._trials.ignore(await self._player.changes())
-            self._survey(lead.place, set())
-        else:
-            await self._click(lead)
+    async def _look_at(self, place: Place) -> None:
+        self._scout.at = None
+        await self._scout.go_to(place)
+        self._scout.ignore(await self._scout.changes())
+        self._survey(place, set())
 
-    async def _try(self, lead: Lead, job: Job) -> None:
-        if job.kind == "lookup":
-            await self._trials.try_lookup(job)
-            return
-        made, family = len(self._found.made), _family(lead)
+    async def _try(self, job: Job, family: str) -> None:
+        made = len(self._found.made)
         try:
-            await self._trials.try_form(job)
+            await (self._trials.try_lookup if job.answer else self._trials.try_form)(job)
         except Lost as lost:
             # A form that every page has is tried on few of them.
             if str(lost) == NOTHING_KEPT:
@@ -86,88 +80,69 @@ class Explorer:
             if len(self._found.made) > made:
                 self._look_again(job)
 
-    async def _click(self, lead: Lead) -> None:
-        trials, player = self._trials, self._player
-        place = lead.place.model_copy(deep=True)
+    async def _click(self, lead: Lead, step: Step) -> None:
+        scout, place = self._scout, lead.place.model_copy(deep=True)
         place.subjects += [lead.subject] if lead.subject else []
-        step = lead.step.filled(columns_of(trials.blank_play(place).rows))
-        element = step.find(player.view)
+        play = scout.new_play(place)
+        element = step.filled(columns_of(play.rows)).find(scout.view)
         if not (lead.href and element and self._links_shown().get(lead.href) == element.id):
-            await trials.go_to(lead.place)
-        before, old = player.path, {element.id for element in player.view.enabled}
-        trials.at = None
-        await player.take(step)
-        changes = counted(await player.changes(), self._found.common)
-        moved = player.path != before or player.path == lead.href
-        if changes and (words.acts(lead.step.label) or not (lead.href and moved)):
-            job = Job(place=place, form=lead.key, submit=lead.step)
-            job.heading = next(iter(place.headings), "")
-            await trials.try_click(job, changes)
+            await scout.go_to(lead.place)
+        before, old = scout.path, {element.id for element in scout.view.enabled}
+        await scout.take(step, play)
+        play.changes = self._found.common.counted(await scout.changes())
+        moved = scout.path != before or scout.path == lead.href
+        if play.changes and (words.acts(step.label) or not (lead.href and moved)):
+            job = Job(place=place, form=lead.key, submit=step, heading=place.heading, plays=[play])
+            await self._trials.try_click(job)
             return
-        trials.ignore(changes)
-        if len(player.view.tab_titles) > 1 or not player.view.url.startswith("http"):
-            player.spoil()
+        scout.ignore(play.changes)
+        if len(scout.view.tab_titles) > 1 or not scout.view.url.startswith("http"):
+            scout.spoil()
             raise Lost("it opens another window")
-        if "error" in player.view.notices:
+        if "error" in scout.view.notices:
             raise Lost("it leads to an error")
-        place.key, place.steps = lead.key, [*place.steps, lead.step]
+        scout.at = place.key = lead.key
+        place.steps.append(step)
         if moved:
-            place.stops.append((len(place.steps), player.path))
+            place.stops.append((len(place.steps), scout.path))
             self._found.pages.append(place)
-        trials.at = place.key
-        is_fruitful = self._survey(place, set() if moved else old)
-        ends = self._found.dead_ends
+        is_fruitful, ends = self._survey(place, set() if moved else old), self._found.dead_ends
         if family := _family(lead):
             ends[family] = 0 if is_fruitful else ends.get(family, 0) + 0.5
 
     def _survey(self, place: Place, old: set[str]) -> bool:
         """Note a place's leads. True if any new one promises work."""
-        found, view = self._found, self._player.view
-        page = Page(view, place, self._trials.names, old)
-        new = [element.id for element in view.elements if element.id not in old]
-        place.headings = page.headings[new[-1]] if new else []
+        found, page = self._found, Page(self._scout.view, place, self._scout.names, old)
+        new = [element.id for element in page.view.elements if element.id not in old]
+        place.heading = next(iter(page.headings[new[-1]]), "") if new else ""
         leads = [*forms_on(page), *clicks_on(page)] if len(place.steps) < _MAX_DEPTH else []
-        for number, job in enumerate(lookups_on(page)):
-            assert job.submit is not None
-            rank = len(place.steps) * 0.4 + 1 + (number >= _LOOKUPS_AT_A_PLACE) * 3
-            leads.append(Lead(key=job.form, place=place, step=job.submit, rank=rank, form=job))
         is_fruitful = False
+        leads += lookups_on(page)
         for lead in (lead for lead in leads if lead.key not in found.followed):
             known = found.leads.get(lead.key)
-            is_fruitful |= not known and lead.rank < len(place.steps) * 0.4 + 2
+            is_fruitful |= not known and lead.rank < page.rank + 2
             if not known or lead.rank < known.rank or known.place.key == place.key:
                 found.leads[lead.key] = lead
-            if lead.subject and len(lead.subject.keys) > 1:
-                self._found_list(lead.subject.table, lead.subject.keys[0])
+            if (rows := lead.subject) and rows.keys[1:]:
+                # The list of some new rows is found, so the search for it is over.
+                again = f"{rows.table} {page.names.nouns.get((rows.table, rows.keys[0]))} again"
+                found.leads = {k: v for k, v in found.leads.items() if not k.startswith(again)}
         return is_fruitful
 
     def _look_again(self, job: Job) -> None:
         """New rows show on the way to their form, or on a page that speaks of their kind."""
         table, _, noun = self._found.made[-1]
-        on_the_way = {path for _, path in job.place.stops}
-        pages = [p for p in self._found.pages if not words.CREATES.match(_label(p))]
-        route = [page for page in reversed(pages) if page.stops[-1][1] in on_the_way]
-        word = noun.split()[-1][:6]
-        others = [p for p in pages if p not in route and word in f"{p.key} {_label(p)}".lower()]
+        on_the_way, word = {path for _, path in job.place.stops}, noun.split()[-1][:6]
+        pages = [page for page in self._found.pages if not words.CREATES.match(page.opener)]
+        route = [page for page in reversed(pages) if page.path in on_the_way]
+        others = [p for p in pages if p not in route and word in f"{p.key} {p.opener}".lower()]
         for number, page in enumerate(route[:2] + others[:_OTHER_LISTS] + route[2:]):
-            name = f"{table} {noun} again {page.key}"
-            step = Step(open=page.stops[-1][1])
-            self._found.leads[name] = Lead(key=name, place=page, step=step, rank=number / 100 - 5)
-
-    def _found_list(self, table: str, key: object) -> None:
-        if noun := self._trials.names.nouns.get((table, key)):
-            for name in [
-                name for name in self._found.leads if name.startswith(f"{table} {noun} again")
-            ]:
-                del self._found.leads[name]
-
-
-def _label(place: Place) -> str:
-    return place.steps[-1].label if place.steps else ""
+            key = f"{table} {noun} again {page.key}"
+            self._found.leads[key] = Lead(key=key, place=page, rank=number / 100 - 5)
 
 
 def _family(lead: Lead) -> str:
     """Addresses that differ only in their query, or forms that differ only in their page."""
-    if lead.form:
-        return lead.key.partition(" | ")[2] if lead.form.fields else ""
+    if lead.job:
+        return lead.key.partition(" | ")[2] if lead.job.fields else ""
     return lead.key.partition("?")[0] if "?" in lead.href else ""

@@ -1,16 +1,23 @@
 """What the miner has found so far. All of it is saved, so that mining can resume."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from awg_env.tasks.apps.solution import Step
 from awg_env.tasks.apps.templates import Common, Kind
-from awg_env.tasks.apps.worlds import StoredRow, World
+from awg_env.tasks.apps.worlds import Key, StoredRow
 from awg_env.tasks.judge import Change, Row
 
 PASSWORD = "Quiet-harbour-4821"
+TICKS = ("checkbox", "radio")
+UNNAMED = "its goal could not say which row is meant"
+
+
+class Lost(Exception):
+    """Something that was tried came to nothing. The message is the reason that the report gives."""
 
 
 class Subject(BaseModel):
@@ -20,7 +27,7 @@ class Subject(BaseModel):
     noun: str
     table: str
     column: str
-    keys: list[Any]
+    keys: list[Key]
     """The first is the one that is explored."""
     chosen_at: int = 0
     """The number of the step that picks one."""
@@ -39,10 +46,16 @@ class Place(BaseModel):
     """Problems differ in the last one's row. The others are always their first."""
     stops: list[tuple[int, str]] = []
     """After this many steps the browser had loaded this path."""
-    headings: list[str] = []
+    heading: str = ""
 
-    def stop_before(self, step: int) -> tuple[int, str]:
-        return [stop for stop in self.stops if stop[0] <= step][-1]
+    @property
+    def path(self) -> str:
+        return self.stops[-1][1]
+
+    @property
+    def opener(self) -> str:
+        """The label of the last step."""
+        return self.steps[-1].label if self.steps else ""
 
 
 class Field(BaseModel):
@@ -65,8 +78,17 @@ class Field(BaseModel):
     """A `given` value is found in a column. A `fixed` one is the same in every problem, and is
     known by its effect. A `free` one must be filled in, and the goal leaves it to the agent."""
 
-    def step(self, text: str) -> Step:
-        if self.kind in ("checkbox", "radio"):
+    @property
+    def is_main_text(self) -> bool:
+        return self.kind in ("title", "name", "sentence")
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether a solution has to fill it in."""
+        return self.use == "given" or self.kind == "password" or (self.required and not self.filled)
+
+    def step(self, text: str = "") -> Step:
+        if self.kind in TICKS:
             return Step(click=self.label, kind=self.kind)
         operation = "select" if self.kind == "select" else "type"
         return Step.model_validate({operation: self.label, "text": text})
@@ -75,8 +97,9 @@ class Field(BaseModel):
 class Play(BaseModel):
     """One piece of work as it was done, and what it did to the database."""
 
-    keys: dict[str, Any]
     rows: Mapping[str, Row]
+    key: Key = None
+    """That of the last of the rows."""
     values: dict[str, str] = {}
     changes: list[Change] = []
     paths: dict[int, str] = {}
@@ -87,11 +110,11 @@ class Job(BaseModel):
     """Something that can be done at a place. Its plays are what a template is learnt from."""
 
     place: Place
-    form: str = ""
+    form: str
     """Tells it from every other job of the application."""
+    submit: Step
     kind: Kind = "click"
     fields: list[Field] = []
-    submit: Step | None = None
     heading: str = ""
     noun: str = ""
     """What it creates."""
@@ -102,24 +125,43 @@ class Job(BaseModel):
     """A play that left the `fixed` field alone."""
 
     @property
-    def submit_label(self) -> str:
-        return self.submit.label if self.submit else ""
-
-    @property
     def subject(self) -> Subject | None:
         return self.place.subjects[-1] if self.place.subjects else None
 
 
 class Lead(BaseModel):
-    """A control that has yet to be clicked, or a form that has yet to be sent."""
+    """A job to try, a step to take from a place, or else the place itself to look at again."""
 
     key: str
     place: Place
-    step: Step
     rank: float
+    job: Job | None = None
+    step: Step | None = None
     href: str = ""
     subject: Subject | None = None
-    form: Job | None = None
+
+
+class Learnt(Common):
+    """What will be written as `common.yaml`."""
+
+    restart_for_worlds: bool = False
+
+    def overlook(self, table: str, columns: set[str] | None = None) -> None:
+        """From now on ignore these columns, or else the whole table."""
+        if columns is None:
+            self.ignore[table] = "all"
+        elif columns and (known := self.ignore.get(table, [])) != "all":
+            self.ignore[table] = sorted({*known, *columns})
+
+    def counted(self, changes: Iterable[Change]) -> list[Change]:
+        """The changes without what is ignored."""
+        kept = []
+        for change in (each for each in changes if self.ignore.get(each.table) != "all"):
+            if change.before and change.after:
+                same = {name: change.before.get(name) for name in self.ignore.get(change.table, ())}
+                change = replace(change, after={**change.after, **same})
+            kept += [change] if change.columns else []
+        return kept
 
 
 class Findings(BaseModel):
@@ -131,16 +173,12 @@ class Findings(BaseModel):
     dead_ends: dict[str, float] = {}
     """For each family of addresses or forms, how far it has fallen in rank by bringing nothing."""
     rows: list[StoredRow] = []
-    made: list[tuple[str, Any, str]] = []
+    made: list[tuple[str, Key, str]] = []
     """The table, the key and the noun of each thing that was created for the worlds."""
-    common: Common = Common()
+    common: Learnt = Learnt()
     jobs: list[Job] = []
     effects: set[str] = set()
     dropped: dict[str, str] = {}
     verdicts: dict[str, str] = {}
     """By a template's digest: why it is not admitted, or nothing."""
     written: dict[str, str] = {}
-
-    @property
-    def world(self) -> World:
-        return World("mined", self.rows)

@@ -1,13 +1,14 @@
-"""Finding a page's forms, and what kind of value each field takes."""
+"""Finding a page's forms, what kind of value each field takes, and which fields to fill."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
+from random import Random
 
 from awg_env.observation.view import Element
 from awg_env.tasks.apps.mining import words
-from awg_env.tasks.apps.mining.findings import Field, Job, Lead
+from awg_env.tasks.apps.mining.findings import TICKS, Field, Job, Lead
 from awg_env.tasks.apps.mining.pages import Page, holds_text, is_plain
 from awg_env.tasks.apps.solution import Step, label_of
 
@@ -64,7 +65,7 @@ def _form_around(page: Page, button: Element, run: list[Element]) -> list[Elemen
 def _is_choice(page: Page, element: Element) -> bool:
     """A box that is a setting, and not one that picks a table's rows."""
     picks = element.id in page.subjects or page.parent[id(element.node)].tag == "th"
-    return element.kind in ("checkbox", "radio") and not picks
+    return element.kind in TICKS and not picks
 
 
 def _fields(page: Page, elements: list[Element]) -> list[Field]:
@@ -76,7 +77,7 @@ def _fields(page: Page, elements: list[Element]) -> list[Field]:
         usable = is_plain(label, 120) or (not label and kind == "sentence")
         if not (kind and usable and labels[label] == 1) or page.names.is_made_up(label):
             continue
-        if kind in ("checkbox", "radio") and not _is_choice(page, element):
+        if kind in TICKS and not _is_choice(page, element):
             continue
         if kind == "date" and any(field.kind == "date" for field in fields):
             kind = "later date"
@@ -86,7 +87,7 @@ def _fields(page: Page, elements: list[Element]) -> list[Field]:
         taken = {*(field.name for field in fields), *(s.role for s in page.place.subjects)}
         while name in taken:
             name = f"new_{name}"
-        chosen = "checked" in element.attrs if kind in ("checkbox", "radio") else value
+        chosen = "checked" in element.attrs if kind in TICKS else value
         fields.append(
             Field(
                 name=name,
@@ -104,14 +105,39 @@ def _fields(page: Page, elements: list[Element]) -> list[Field]:
 def _form_lead(page: Page, fields: list[Field], submit: Step, first: Element) -> Lead:
     headings = page.headings[first.id]
     named = (h for h in headings[:2] if words.CREATES.match(h) or words.EDITS.match(h))
-    job = Job(place=page.place, fields=fields, submit=submit)
-    job.heading = next(named, next(iter(headings), ""))
+    heading = next(named, next(iter(headings), ""))
     names = ", ".join(field.name + "=" * field.filled for field in fields[:6])
     # A long form is known by its fields, wherever it shows.
     nouns = [subject.noun for subject in page.place.subjects[-1:]]
     context = page.context(first) if len(fields) < 4 else nouns
-    job.form = f"{' > '.join(context)} | {names} | {submit.label}"
-    return Lead(key=job.form, place=page.place, step=submit, rank=-10, form=job)
+    form = f"{' > '.join(context)} | {names} | {submit.label}"
+    job = Job(place=page.place, form=form, submit=submit, fields=fields, heading=heading)
+    return Lead(key=form, place=page.place, rank=-10, job=job)
+
+
+def ways_to_fill(job: Job, is_blank: bool, rng: Random) -> list[list[Field]]:
+    """With a few fields of different kinds, then with the fewest, then with all."""
+    texts = [f for f in job.fields if f.kind not in ("select", *TICKS, "password")]
+    texts = [f for f in texts if not f.filled] or texts if is_blank else texts
+    # A choice of another parent would undo the choice of a row.
+    moves = {name for s in job.place.subjects for name in (s.noun, s.table)}
+    selects = [f for f in job.fields if f.kind == "select" and f.options]
+    selects = [f for f in selects if f.label.lower() not in moves and f.source not in moves]
+    empty = [f for f in (*texts, *selects) if not f.filled]
+    required = [f for f in empty if f.required]
+    passwords = [f for f in job.fields if f.kind == "password" and is_blank and texts]
+    first, others = texts[:1] or selects[:1], [f for f in texts[1:] if not f.is_main_text]
+    extras = [f for f in texts if f.kind == "sentence"][:1] + _one_of(others, rng)
+    few = first + extras if is_blank or not extras else _one_of(first + extras, rng)
+    ways = [few + _one_of(selects, rng), first] + [empty] * (is_blank and 0 < len(empty) <= 8)
+    ways = [required + passwords + way for way in ways]
+    ways += [required + texts[:2]] * any(not field.required for field in passwords)
+    ways = [[field for field in job.fields if field in way] for way in ways]
+    return [way for number, way in enumerate(ways) if way not in ways[:number]]
+
+
+def _one_of(fields: list[Field], rng: Random) -> list[Field]:
+    return rng.sample(fields, min(len(fields), 1))
 
 
 def choices_in(select: Element) -> list[str]:
@@ -124,7 +150,7 @@ def choices_in(select: Element) -> list[str]:
 def _kind_of(element: Element) -> str:
     """Empty for what the miner cannot fill."""
     kind, attrs = element.attrs.get("type", "text"), element.attrs
-    if element.kind in ("dropdown", "checkbox", "radio"):
+    if element.kind in ("dropdown", *TICKS):
         return "select" if element.kind == "dropdown" else element.kind
     if element.kind != "field" or not element.takes_text or attrs.get("role") == "combobox":
         return ""

@@ -4,8 +4,8 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 
 from awg_env.tasks.apps.mining import words
-from awg_env.tasks.apps.mining.findings import PASSWORD, Field, Job, Subject
-from awg_env.tasks.apps.solution import PLACEHOLDER
+from awg_env.tasks.apps.mining.findings import PASSWORD, TICKS, Field, Job, Subject
+from awg_env.tasks.script import PLACEHOLDER
 
 Ask = Callable[[str], Awaitable[str]]
 """Gives a language model's reply to a prompt."""
@@ -24,7 +24,7 @@ def name_and_goals(job: Job, is_on_subject: bool) -> tuple[str, list[str]]:
     row, noun = " in ".join(rows), job.subject.noun if job.subject else ""
     fields = [field for field in job.fields if field.use != "free"]
     if job.answer:
-        label = job.submit_label
+        label = job.submit.label
         asked = f'"{label}"' if len(label.split()) <= 4 else job.answer[0].replace("_", " ")
         name, goals = f"{noun} {asked}", _lookup(asked, row)
     elif job.kind == "create":
@@ -78,11 +78,8 @@ def _create(job: Job, fields: Sequence[Field], row: str) -> list[str]:
 def _edit(fields: Sequence[Field], row: str, place: str) -> list[str]:
     sets, changes = _sets(fields), _sets(fields, "change")
     if not row:
-        return [
-            f"{place}, {sets}.",
-            f"{changes} {place}.",
-            f"Please {sets}. You find that {place}.",
-        ]
+        please = f"Please {sets}. You find that {place}."
+        return [f"{place}, {sets}.", f"{changes} {place}.", please]
     if place:
         way = place.replace("under", "open", 1)
         return [f"For {row}, {way}, {sets}, then save.", f"In {row}, {way} and {sets}."]
@@ -97,7 +94,7 @@ def _click(label: str, row: str, place: str) -> list[str]:
 
 
 def _sets(fields: Sequence[Field], verb: str = "set") -> str:
-    ticks = [field for field in fields if field.kind in ("checkbox", "radio")]
+    ticks = [field for field in fields if field.kind in TICKS]
     values = [f'{_word(field)} to "{{{field.name}}}"' for field in fields if field not in ticks]
     phrases = [f"{verb} {_joined(values)}"] if values else []
     for field in ticks:
@@ -135,7 +132,7 @@ def _is_main_form(job: Job) -> bool:
     """Whether what is created or edited says well enough where that is done."""
     if job.kind == "create":
         tables = {change.table for change in job.plays[0].changes}
-        said = " ".join([*_trail(job), job.heading, job.submit_label])
+        said = " ".join([*_trail(job), job.heading, job.submit.label])
         is_plain = words.alike(job.noun, said) and not words.OWN.search(" ".join(_trail(job)))
         return is_plain and any(words.noun_for(table, [job.noun]) for table in tables)
     return not _trail(job) or bool(words.EDITS.match(_trail(job)[-1]))
@@ -143,7 +140,7 @@ def _is_main_form(job: Job) -> bool:
 
 def _command(job: Job) -> str:
     """The label that says what a click does, and not the "Yes" that follows it."""
-    labels = [job.submit_label, *reversed(_trail(job))]
+    labels = [job.submit.label, *reversed(_trail(job))]
     return next((label for label in labels if not words.CONFIRMS.match(label)), labels[0])
 
 
@@ -158,8 +155,6 @@ def _capital(text: str) -> str:
 async def reworded(goal: str, ask: Ask) -> str | None:
     """A model's wording, unless a value or a quoted label did not survive it."""
     reply = " ".join((await ask(_REWORD.format(goal=goal))).split())
-    kept = all(
-        sorted(re.findall(p, reply)) == sorted(re.findall(p, goal))
-        for p in ('"[^"]*"', PLACEHOLDER)
-    )
-    return reply if kept and reply != goal and len(reply) < 2 * len(goal) + 80 else None
+    values = re.compile(f'"[^"]*"|{PLACEHOLDER.pattern}')
+    old, new = (sorted(match[0] for match in values.finditer(text)) for text in (goal, reply))
+    return reply if old == new and reply != goal and len(reply) < 2 * len(goal) + 80 else None

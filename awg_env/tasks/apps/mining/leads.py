@@ -11,8 +11,9 @@ from awg_env.tasks.apps.mining.findings import Job, Lead, Subject
 from awg_env.tasks.apps.mining.names import MAX_NAME_CHARS
 from awg_env.tasks.apps.mining.pages import Page, holds_text, is_plain
 from awg_env.tasks.apps.solution import Step, facts_in, label_of, path_of
-from awg_env.tasks.apps.worlds import as_key, date_in
+from awg_env.tasks.apps.worlds import date_in
 
+_LOOKUPS_AT_A_PLACE = 3
 _NO_PAGE = re.compile(r"\.(?!html?\b|php\b|aspx?\b|jsp\b)[a-z]{2,4}(\?|$)|[?&]format=|\bhelp\b")
 
 
@@ -66,13 +67,13 @@ def _is_trimming(page: Page, element: Element) -> bool:
 
 def _rank(page: Page, element: Element, label: str, href: str, subject: Subject | None) -> float:
     """Low ranks go first. Things are created before they are edited, and deleted last."""
-    rank = len(page.place.steps) * 0.4
+    rank = page.rank
     if subject:
         rank += 0 if (subject.table, subject.keys[0]) in page.names.nouns else 1.5
         # A lone row gives no template, and would stand in the goals of all that lies behind it.
         rank += 0 if subject.keys[1:] else 4
     if words.acts(label):
-        is_asked = page.place.steps and words.acts(page.place.steps[-1].label)
+        is_asked = words.acts(page.place.opener)
         confirms = (is_asked and not href) or (words.CONFIRMS.match(label) and not subject)
         return -5 if confirms else rank + 1.5
     if words.CREATES.match(label) or re.search(r"\b(new|add|create)\b", href):
@@ -90,8 +91,14 @@ def _rank(page: Page, element: Element, label: str, href: str, subject: Subject 
     return rank + (1.5 if subject or not page.place.steps else 4)
 
 
-def lookups_on(page: Page) -> Iterator[Job]:
-    """The columns of a row whose values this place shows under a label."""
+def lookups_on(page: Page) -> Iterator[Lead]:
+    """The columns of a row whose values this place shows under a label. A few are enough."""
+    for number, job in enumerate(_questions(page)):
+        rank = page.rank + 1 + (number >= _LOOKUPS_AT_A_PLACE) * 3
+        yield Lead(key=job.form, place=page.place, rank=rank, job=job)
+
+
+def _questions(page: Page) -> Iterator[Job]:
     lists = {subject.table: subject for _, subject in page.subjects.values()}
     new_labels = {label_of(e) for e in page.view.elements if e.id not in page.old}
     places = [(page.place, "")] if page.place.subjects else []
@@ -100,7 +107,7 @@ def lookups_on(page: Page) -> Iterator[Job]:
         places.append((page.place.model_copy(update={"subjects": subjects}), subject.role))
     for place, listed in places:
         subject = place.subjects[-1]
-        row = page.names.tables[subject.table].rows.get(as_key(subject.keys[0]), {})
+        row = page.names.row(subject.table, subject.keys[0])
         name = str(row.get(subject.column))
         for label, text in facts_in(page.view, name if listed else "").items():
             if page.old and label not in new_labels:

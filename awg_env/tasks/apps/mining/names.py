@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from awg_env.tasks.apps.database import Schema, Tables
 from awg_env.tasks.apps.mining import words
-from awg_env.tasks.apps.worlds import as_key
+from awg_env.tasks.judge import Change, Row
 
 MAX_NAME_CHARS = 80
 
@@ -23,10 +23,11 @@ class Names:
         tables: Tables,
         schema: Mapping[str, Schema],
         made: Sequence[tuple[str, Any, str]],
-        surnames: frozenset[str],
+        surnames: Sequence[str],
     ) -> None:
-        self.tables, self.schema, self._surnames = tables, schema, surnames
-        self.nouns = {(table, as_key(key)): noun for table, key, noun in made}
+        self.tables, self.schema, self.made = tables, schema, made
+        self._surnames = frozenset(map(str.lower, surnames))
+        self.nouns = {(table, key): noun for table, key, noun in made}
         self.rows: dict[str, dict[Column, list[Any]]] = defaultdict(lambda: defaultdict(list))
         self._slugs: set[str] = set()
         for name, table in tables.items():
@@ -43,6 +44,9 @@ class Names:
                     elif column in ("slug", "identifier"):
                         self._slugs.add(text)
         self._made_up = sorted(filter(self.is_made_up, self.rows), key=len, reverse=True)
+
+    def row(self, table: str, key: Any) -> Row:
+        return self.tables[table].rows.get(key, {})
 
     def is_made_up(self, text: str) -> bool:
         return not self._surnames.isdisjoint(re.findall("[a-z]+", text.lower()))
@@ -88,6 +92,10 @@ class Names:
         stem, own = column.removesuffix("_id"), words.singular(table)
         names = (stem, f"{own}_{stem}") if stem != column else ()
         return next((t for name in names for t in self.tables if words.singular(t) == name), "")
+
+    def links_of(self, change: Change) -> set[tuple[str, str]]:
+        """The table and the key, as text, of each row that a row refers to."""
+        return {(self.target_of(change.table, k), str(v)) for k, v in change.row.items() if v}
 
     def source_of(self, options: Sequence[str]) -> tuple[str, dict[str, Any]]:
         """The table whose rows a select offers, and each option's key in it."""

@@ -27,6 +27,8 @@ class Page:
         self.view, self.place, self.names, self.old = view, place, names, old
         self.parent = {id(c): n for n in view.nodes for c in n.children if isinstance(c, Node)}
         self.in_forms: set[str] = set()
+        self.rank = len(place.steps) * 0.4
+        """What its distance from the home page adds to the rank of a lead."""
 
     def around(self, node: Node) -> Iterator[Node]:
         while outer := self.parent.get(id(node)):
@@ -130,10 +132,8 @@ class Page:
         while role in (subject.role for subject in self.place.subjects):
             role = f"other_{role}"
         keys = ours if len(ours) > 1 else ours + [key for key in keys if key not in ours]
-        at = len(self.place.steps)
-        return Subject(
-            role=role, noun=noun, table=table, column=named_by, keys=keys[:_MAX_ROWS], chosen_at=at
-        )
+        keys, at = keys[:_MAX_ROWS], len(self.place.steps)
+        return Subject(role=role, noun=noun, table=table, column=named_by, keys=keys, chosen_at=at)
 
     def _noun_by_plural(self, table: str, phrases: list[str]) -> str:
         """A table with a key of several columns may hold several kinds of thing."""
@@ -156,8 +156,7 @@ class Page:
 
     def context(self, element: Element) -> list[str]:
         nouns = [subject.noun for subject in self.place.subjects[-1:]]
-        openers = [step.label for step in self.place.steps[-1:] if words.acts(step.label)]
-        return [*nouns, *openers, *self.headings[element.id][:1]]
+        return [*nouns, *filter(words.acts, [self.place.opener]), *self.headings[element.id][:1]]
 
     def step_for(self, element: Element) -> Step | None:
         """None unless its label says which element it is."""

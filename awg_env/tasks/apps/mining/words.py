@@ -35,6 +35,10 @@ _LOG = re.compile(
     "(?<!cata)(?<!b)log(?!in)|histor|activit|journal|audit|_version|revision|change|notif|index|search"
     "|transition"
 )
+_BOOKKEEPING = re.compile(
+    "^(lock_|row_)?version$|revision|_count$|^(nb_|num_|numchild)|position|^(lft|rgh?t|tree_id)$"
+    "|token|secret|salt|^(key|hash|[gu]uid|etag)$"
+)
 NAME_COLUMNS = (
     *("title", "name", "subject", "summary", "username", "login", "label", "lastname"),
     *("number", "code", "question", "email"),
@@ -58,6 +62,11 @@ def is_tally(table: str) -> bool:
     return bool(_TALLY.search(table.lower()))
 
 
+def is_bookkeeping(column: str) -> bool:
+    """Whether a column sounds as if it depends on how its row came about, as a count of saves."""
+    return bool(_BOOKKEEPING.search(column.lower()))
+
+
 def singular(noun: str) -> str:
     for plural, one in (("ies$", "y"), ("(ss|us|x|ch|sh)es$", r"\1"), ("(?<![sui])s$", "")):
         if re.search(plural, noun):
@@ -67,12 +76,9 @@ def singular(noun: str) -> str:
 
 def object_of(phrase: str) -> str:
     """The "task" of "Add a new task"."""
-    match = _OBJECT.match(phrase.lower())
-    noun = (
-        re.split(r" (?:to|in|for|from|on|editing|details|form) ", f" {match[1]} ")[0].strip()
-        if match
-        else ""
-    )
+    if not (match := _OBJECT.match(phrase.lower())):
+        return ""
+    noun = re.split(r" (?:to|in|for|from|on|editing|details|form) ", f" {match[1]} ")[0].strip()
     return noun if noun != "new" and len(noun.split()) <= 3 else ""
 
 

@@ -58,12 +58,15 @@ def test_only_the_right_work_is_paid_and_none_is_left(notes, make, database, res
     assert not servers()
 
 
-def test_only_another_world_restarts_an_application_that_would_miss_it(notes, make):
+@pytest.mark.parametrize(
+    "common", ["repeatable: false", "{restart_for_worlds: false, manifest: notes-with-a-patch}"]
+)
+def test_another_world_restarts_an_application_that_was_not_seen_to_forget(notes, make, common):
     manifest = notes()
     row = {"table": "note", "key": 7, "added": {"id": 7, "title": "Holland", "made": ""}}
     worlds = {"test": [{"Holland": "Barnett"}, {"Holland": "Jenkins"}], "rows": [row]}
     (manifest.parent / "templates/worlds.json").write_text(json.dumps(worlds))
-    (manifest.parent / "templates/common.yaml").write_text("restart_for_worlds: true")
+    (manifest.parent / "templates/common.yaml").write_text(common)
     env, started = make(manifest, task="add"), []
     for seed, name in [(0, "Barnett"), (2, "Barnett"), (1, "Jenkins")]:
         assert name in env.reset(seed=seed)[0]["html"]

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import shutil
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from typer.testing import CliRunner
 
 from awg_agents.cli import build_app
 from awg_env import ConfigError
+from awg_env.observation.view import PageView
 from awg_env.tasks.apps.manifest import load_manifest
 from awg_env.tasks.apps.mining.goals import reworded
 from awg_env.tasks.apps.mining.miner import mine
@@ -49,6 +51,7 @@ def test_every_kind_of_work_is_found_in_an_empty_application(mined):
     }
     assert len(library.templates) > len(singles)
     assert library.common.ignore == {"visits": "all"}
+    assert not library.restarts_for_worlds(load_manifest(SHELF))
     (check,) = library.templates["shelf-mark-as-lent-book"].checks
     assert (check.where, check.values) == ({"id": "{book.id}"}, {"lent": 1})
 
@@ -69,6 +72,41 @@ def test_solutions_pass_and_the_same_work_on_a_look_alike_does_not(mined):
         goals = [suite.definition(name, seed)["intent"] for seed in range(0, 40, 2)]
         other = next(goal for goal in goals if goal.split('"')[1] not in goals[0])
         assert reward(name, 0, other) == 0
+
+
+def test_a_slip_may_be_corrected_but_not_left(mined):
+    def operate(label, text=None):
+        (element,) = (e for e in PageView(seen[-1]).enabled if e.label == label)
+        call = f"type_string({element.id!r}, {text!r}, False)" if text else f"click({element.id!r})"
+        observation, *_, info = env.step(call)
+        seen.append(observation)
+        return info["progress"]
+
+    with gym.make("AutoWeb-App-v0", app=SHELF, templates=mined, start="near") as env:
+        seen = [env.reset(seed=0, options={"task": "shelf-add-book"})[0]]
+        title, pages = seen[0]["task"].split('"')[1::2]
+        operate("Title", "A slip")
+        operate("Pages", pages)
+        assert operate("Save") == 0
+        operate("A slip")
+        operate("Edit")
+        operate("Title", title)
+        assert operate("Save") == 1
+
+
+def test_an_application_that_shows_an_earlier_world_is_restarted_for_each(mined, tmp_path):
+    app = shutil.copytree(SHELF.parent, tmp_path / "app") / "app.yaml"
+    app.write_text(app.read_text().replace("exec ", "SHELF_REMEMBERS=1 exec "))
+    out = shutil.copytree(mined, tmp_path / "copy")
+    assert load_templates(out).restarts_for_worlds(load_manifest(app))
+
+    def stop(stage, done, total, note):
+        if stage == "Checking":
+            raise InterruptedError(note)
+
+    with pytest.raises(InterruptedError, match="1 admitted"):
+        asyncio.run(mine(load_manifest(app), out, progress=stop))
+    assert json.loads((out / ".mining.json").read_text())["common"]["restart_for_worlds"]
 
 
 def test_mining_again_keeps_what_was_edited(mined, tmp_path):

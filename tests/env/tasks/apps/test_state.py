@@ -8,7 +8,7 @@ from awg_env import ConfigError
 from awg_env.tasks.apps import AppSuite
 from awg_env.tasks.apps.database import SQLite
 from awg_env.tasks.apps.manifest import BUNDLED, bundled_names, load_manifest
-from awg_env.tasks.apps.mining.miner import excusing_work
+from awg_env.tasks.apps.mining.drafts import excusing_work
 from awg_env.tasks.apps.state import Mirror, cache_folder
 from awg_env.tasks.apps.templates import Template, load_templates
 from awg_env.tasks.judge import Change

@@ -8,6 +8,7 @@ from awg_env import ConfigError
 from awg_env.actions import Click, Finish, ScrollPage, TypeString
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.tasks.apps.manifest import BUNDLED
+from awg_env.tasks.apps.mining.checks import without_bookkeeping
 from awg_env.tasks.apps.solution import solve
 from awg_env.tasks.apps.templates import load_templates
 from awg_env.tasks.apps.worlds import renamed
@@ -61,6 +62,16 @@ def test_only_the_drawn_work_passes(library, seed):
     assert not passes(problem, move(book, title="Other"))
     assert not passes(problem, move(TABLES["books"].rows[3 - book["id"]]))
     assert not passes(problem, move(book), Change("books", 9, copy, None))
+
+
+def test_an_allowance_may_leave_out_some_rows(library):
+    fields = {"goals": "Delete {book.title}.", "values": {}, "steps": []}
+    checks = [{"removed": "books", "where": {"id": "{book.id}"}}]
+    allow = [{"added": "books", "unless": {"shelf": 1}}]
+    problem = library(**fields, checks=checks, allow=allow).draw("move", 0, TABLES)
+    gone = Change("books", problem.rows["book"]["id"], problem.rows["book"], None)
+    assert passes(problem, gone, Change("books", 9, None, {"id": 9, "shelf": 2}))
+    assert not passes(problem, gone, Change("books", 9, None, {"id": 9, "shelf": 1}))
 
 
 def test_an_answer_may_not_offer_another_rows_too(library):
@@ -125,3 +136,4 @@ def test_bundled_templates_keep_each_form_on_one_side(folder):
     sides = {(form, t.split) for t in templates for form in t.form.split(" + ")}
     assert len(sides) == len({form for form, _ in sides})
     assert {split for _, split in sides} == {"train", "test"}
+    assert all(without_bookkeeping(c.values) == c.values for t in templates for c in t.checks)

@@ -29,8 +29,8 @@ steps:
 - {click: Delete, kind: button}
 checks:
 - added: catalogue_category
-  values: {depth: 1, numchild: 0, name: '{name}', description: '{rich_text_area}', exclude_from_menu: 0,
-    is_public: 1, ancestors_are_public: 1}
+  values: {depth: 1, name: '{name}', description: '{rich_text_area}', exclude_from_menu: 0, is_public: 1,
+    ancestors_are_public: 1}
   name: new
 - removed: catalogue_category
   where: {id: '{category.id}'}

@@ -31,8 +31,8 @@ steps:
 - {click: Save and continue editing, kind: button}
 checks:
 - added: catalogue_category
-  values: {depth: 1, numchild: 0, name: '{name}', description: '{rich_text_area}', exclude_from_menu: 0,
-    is_public: 1, ancestors_are_public: 1}
+  values: {depth: 1, name: '{name}', description: '{rich_text_area}', exclude_from_menu: 0, is_public: 1,
+    ancestors_are_public: 1}
   name: new
 - changed: catalogue_category
   where: {id: '{category.id}'}

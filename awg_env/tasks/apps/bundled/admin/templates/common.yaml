@@ -1,5 +1,6 @@
 repeatable: true
 restart_for_worlds: false
+manifest: admin
 ignore:
   analytics_productrecord: all
   analytics_userrecord: all

@@ -1,5 +1,6 @@
 repeatable: true
 restart_for_worlds: false
+manifest: cms
 ignore:
   wagtailadmin_editingsession: all
   wagtailcore_pagesubscription: all

@@ -23,7 +23,7 @@ steps:
 checks:
 - added: forum_conversation_post
   values: {topic_id: '{topic.id}', poster_id: 1, content: '{text}', approved: 1, enable_signature: 1,
-    updates_count: 0, _content_rendered: '{text}'}
+    _content_rendered: '{text}'}
   name: new
 allow:
 - changed: forum_conversation_topic

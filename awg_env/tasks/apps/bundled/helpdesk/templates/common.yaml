@@ -1,4 +1,5 @@
 repeatable: true
 restart_for_worlds: false
+manifest: helpdesk
 ignore:
   helpdesk_ticket: [modified]

@@ -32,9 +32,9 @@ steps:
 checks:
 - added: helpdesk_ticket
   values: {title: '{summary_of_the}', submitter_email: sasha.wrenfield@example.com, status: 1, on_hold: 0,
-    description: '{description_of_your}', priority: 3, due_date: '{due_on_optional}', secret_key: new,
-    kbitem_id: '{kbitem.id}'}
+    description: '{description_of_your}', priority: 3, due_date: '{due_on_optional}', kbitem_id: '{kbitem.id}'}
   name: new
 allow:
 - added: helpdesk_followup
   where: {ticket_id: '{new.id}'}
+- {added: helpdesk_ticketchange}

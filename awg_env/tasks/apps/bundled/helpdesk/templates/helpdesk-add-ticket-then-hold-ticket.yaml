@@ -31,8 +31,7 @@ steps:
 checks:
 - added: helpdesk_ticket
   values: {title: '{summary_of_the}', queue_id: '{queue}', submitter_email: sasha.wrenfield@example.com,
-    status: 1, on_hold: 0, description: '{description_of_your}', priority: 3, due_date: '{due_on_optional}',
-    secret_key: new}
+    status: 1, on_hold: 0, description: '{description_of_your}', priority: 3, due_date: '{due_on_optional}'}
   name: new
 - changed: helpdesk_ticket
   where: {id: '{ticket.id}'}

@@ -1,4 +1,6 @@
 repeatable: true
+restart_for_worlds: false
+manifest: kanboard
 ignore:
   sessions: [data, expire_at]
   project_daily_column_stats: all

@@ -35,9 +35,9 @@ checks:
   values: {task_id: '{task.id}', user_id: 1, comment: '{new_comment}'}
   name: new
 - added: tasks
-  values: {title: '{task.title}', color_id: yellow, project_id: 2, column_id: 7, owner_id: 0, position: 1,
-    is_active: 1, score: 0, date_due: 0, category_id: 0, creator_id: 1, time_spent: 0, swimlane_id: 2,
-    recurrence_status: 0, recurrence_trigger: 0, recurrence_factor: 0, recurrence_timeframe: 0, recurrence_basedate: 0,
+  values: {title: '{task.title}', color_id: yellow, project_id: 2, column_id: 7, owner_id: 0, is_active: 1,
+    score: 0, date_due: 0, category_id: 0, creator_id: 1, time_spent: 0, swimlane_id: 2, recurrence_status: 0,
+    recurrence_trigger: 0, recurrence_factor: 0, recurrence_timeframe: 0, recurrence_basedate: 0,
     priority: 0}
   name: new_2
 allow:
@@ -50,3 +50,5 @@ allow:
   where: {link_id: 4, task_id: 4, opposite_task_id: '{task.id}'}
 - added: task_has_links
   where: {link_id: 5, task_id: '{task.id}', opposite_task_id: 4}
+- added: transitions
+  where: {task_id: '{new_2.id}'}

@@ -22,6 +22,9 @@ steps:
 checks:
 - added: users
   values: {username: '{username}', is_admin: 0, is_ldap_user: 0, email: '{email}', notifications_enabled: 0,
-    disable_login_form: 0, twofactor_activated: 0, notifications_filter: 4, nb_failed_login: 0, lock_expiration_date: 0,
+    disable_login_form: 0, twofactor_activated: 0, notifications_filter: 4, lock_expiration_date: 0,
     is_project_admin: 0, role: app-user, is_active: 1, theme: light}
   name: new
+allow:
+- added: user_has_metadata
+  where: {user_id: '{new.id}'}

@@ -34,7 +34,7 @@ steps:
 checks:
 - changed: swimlanes
   where: {id: '{swimlane.id}'}
-  values: {position: 0, is_active: 0}
+  values: {is_active: 0}
 - changed: swimlanes
   where: {id: '{swimlane.id}'}
   values: {task_limit: '{task_limit_2}'}
@@ -42,4 +42,7 @@ allow:
 - changed: swimlanes
   where: {id: 5, name: Newton renewal, is_active: 1, project_id: '{project.id}', description: Ask
       Newton about the proposal before Thursday., task_limit: 23}
+  columns: [position]
+- changed: swimlanes
+  where: {id: '{swimlane.id}'}
   columns: [position]

@@ -23,9 +23,12 @@ steps:
 checks:
 - changed: swimlanes
   where: {id: '{swimlane.id}'}
-  values: {position: 0, is_active: 0}
+  values: {is_active: 0}
 allow:
 - changed: swimlanes
   where: {id: 5, name: Newton renewal, is_active: 1, project_id: '{project.id}', description: Ask
       Newton about the proposal before Thursday., task_limit: 23}
+  columns: [position]
+- changed: swimlanes
+  where: {id: '{swimlane.id}'}
   columns: [position]

@@ -1,5 +1,6 @@
 repeatable: true
 restart_for_worlds: false
+manifest: redmine
 ignore:
   users: [updated_on]
   user_preferences: [others]

@@ -33,7 +33,7 @@ checks:
   values: {project_id: '{project.id}', name: '{name}'}
   name: new
 - added: wiki_contents
-  values: {page_id: 1, author_id: 1, text: '{text_2}', version: 1}
+  values: {page_id: 1, author_id: 1, text: '{text_2}'}
   name: new_2
 - added: wiki_pages
   values: {wiki_id: '{project.id}', title: Wiki, protected: 0}

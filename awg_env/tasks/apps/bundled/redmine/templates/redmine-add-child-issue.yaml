@@ -32,8 +32,8 @@ steps:
 checks:
 - added: issues
   values: {tracker_id: 1, project_id: '{project.id}', subject: '{subject}', description: '{description}',
-    due_date: '{due_date}', status_id: 1, priority_id: 2, author_id: 1, lock_version: 0, parent_id: '{issue.id}',
-    root_id: '{issue.id}', is_private: 0}
+    due_date: '{due_date}', status_id: 1, priority_id: 2, author_id: 1, parent_id: '{issue.id}', root_id: '{issue.id}',
+    is_private: 0}
   name: new
 allow:
 - changed: issues
@@ -44,3 +44,7 @@ allow:
   where: {journalized_id: '{issue.id}'}
 - added: watchers
   where: {watchable_id: '{issue.id}'}
+- added: journals
+  where: {journalized_id: '{new.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
+- added: watchers
+  where: {watchable_type: Issue, watchable_id: '{new.id}', user_id: 1}

@@ -48,7 +48,7 @@ checks:
   name: new
 - added: issues
   values: {tracker_id: 1, project_id: '{project.id}', subject: '{subject_2}', description: '{description_2}',
-    due_date: '{due_date_2}', status_id: 1, priority_id: 2, author_id: 1, lock_version: 0, parent_id: '{issue.id}',
+    due_date: '{due_date_2}', status_id: 1, priority_id: 2, author_id: 1, parent_id: '{issue.id}',
     root_id: '{issue.id}', is_private: 0}
   name: new_2
 allow:
@@ -60,3 +60,7 @@ allow:
   where: {journalized_id: '{issue.id}'}
 - added: watchers
   where: {watchable_id: '{issue.id}'}
+- added: journals
+  where: {journalized_id: '{new_2.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
+- added: watchers
+  where: {watchable_type: Issue, watchable_id: '{new_2.id}', user_id: 1}

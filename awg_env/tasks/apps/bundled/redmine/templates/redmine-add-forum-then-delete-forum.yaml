@@ -35,8 +35,7 @@ steps:
 - {click: Delete, kind: link, beside: '{forum.name}'}
 checks:
 - added: boards
-  values: {project_id: '{project.id}', name: '{name}', description: '{description}', topics_count: 0,
-    messages_count: 0}
+  values: {project_id: '{project.id}', name: '{name}', description: '{description}'}
   name: new
 - removed: boards
   where: {id: '{forum.id}'}

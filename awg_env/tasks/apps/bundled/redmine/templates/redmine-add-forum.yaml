@@ -26,6 +26,5 @@ steps:
 - {click: Create, kind: button}
 checks:
 - added: boards
-  values: {project_id: '{project.id}', name: '{name}', description: '{description}', topics_count: 0,
-    messages_count: 0}
+  values: {project_id: '{project.id}', name: '{name}', description: '{description}'}
   name: new

@@ -28,6 +28,11 @@ steps:
 checks:
 - added: issues
   values: {tracker_id: 1, project_id: '{project.id}', subject: '{subject}', description: '{description}',
-    due_date: '{due_date}', status_id: 1, priority_id: 2, author_id: 1, lock_version: 1, done_ratio: 0,
-    lft: 1, rgt: 2, is_private: 0}
+    due_date: '{due_date}', status_id: 1, priority_id: 2, author_id: 1, done_ratio: 0, is_private: 0}
   name: new
+allow:
+- {added: journal_details}
+- added: journals
+  where: {journalized_id: '{new.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
+- added: watchers
+  where: {watchable_type: Issue, watchable_id: '{new.id}', user_id: 1}

@@ -31,7 +31,7 @@ steps:
 checks:
 - added: messages
   values: {board_id: '{forum.id}', subject: '{subject}', content: '{message_content}', author_id: 1,
-    replies_count: 0, locked: 0, sticky: 0}
+    locked: 0, sticky: 0}
   name: new
 allow:
 - changed: boards

@@ -38,8 +38,7 @@ checks:
   name: new
 - added: issues
   values: {tracker_id: 1, project_id: '{new.id}', subject: '{subject_2}', description: '{description_2}',
-    due_date: '{due_date_2}', status_id: 1, priority_id: 2, author_id: 1, lock_version: 1, done_ratio: 0,
-    lft: 1, rgt: 2, is_private: 0}
+    due_date: '{due_date_2}', status_id: 1, priority_id: 2, author_id: 1, done_ratio: 0, is_private: 0}
   name: new_2
 allow:
 - added: enabled_modules
@@ -50,3 +49,8 @@ allow:
   where: {project_id: '{new.id}'}
 - changed: projects
   columns: [lft, rgt]
+- {added: journal_details}
+- added: journals
+  where: {journalized_id: '{new_2.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
+- added: watchers
+  where: {watchable_type: Issue, watchable_id: '{new_2.id}', user_id: 1}

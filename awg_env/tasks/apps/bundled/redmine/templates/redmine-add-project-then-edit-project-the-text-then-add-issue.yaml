@@ -44,14 +44,13 @@ checks:
     status: 1, inherit_members: 0}
   name: new
 - added: wiki_contents
-  values: {page_id: 1, author_id: 1, text: '{text_2}', version: 1}
+  values: {page_id: 1, author_id: 1, text: '{text_2}'}
   name: new_2
 - added: wiki_pages
   values: {wiki_id: '{new.id}', title: Wiki, protected: 0}
 - added: issues
   values: {tracker_id: 1, project_id: '{new.id}', subject: '{subject_3}', description: '{description_3}',
-    due_date: '{due_date_3}', status_id: 1, priority_id: 2, author_id: 1, lock_version: 1, done_ratio: 0,
-    lft: 1, rgt: 2, is_private: 0}
+    due_date: '{due_date_3}', status_id: 1, priority_id: 2, author_id: 1, done_ratio: 0, is_private: 0}
   name: new_3
 allow:
 - added: enabled_modules
@@ -64,3 +63,8 @@ allow:
   columns: [lft, rgt]
 - added: wiki_content_versions
   where: {wiki_content_id: '{new_2.id}', page_id: '{new_2.id}', author_id: '{new_2.id}'}
+- {added: journal_details}
+- added: journals
+  where: {journalized_id: '{new_3.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
+- added: watchers
+  where: {watchable_type: Issue, watchable_id: '{new_3.id}', user_id: 1}

@@ -25,7 +25,7 @@ steps:
 - {click: Delete, kind: link, beside: '{value.name}'}
 checks:
 - added: enumerations
-  values: {name: '{name}', is_default: 0, type: IssuePriority, active: 1, position_name: highest}
+  values: {name: '{name}', is_default: 0, type: IssuePriority, active: 1}
   name: new
 - removed: enumerations
   where: {id: '{value.id}'}

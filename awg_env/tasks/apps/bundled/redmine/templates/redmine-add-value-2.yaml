@@ -17,7 +17,7 @@ steps:
 - {click: Create, kind: button}
 checks:
 - added: enumerations
-  values: {name: '{name}', is_default: 0, type: IssuePriority, active: 1, position_name: highest}
+  values: {name: '{name}', is_default: 0, type: IssuePriority, active: 1}
   name: new
 allow:
 - changed: enumerations

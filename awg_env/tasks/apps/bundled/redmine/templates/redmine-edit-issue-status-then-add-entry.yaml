@@ -54,3 +54,5 @@ allow:
   where: {id: '{issue.id}'}
   columns: [lock_version]
 - {added: journal_details}
+- added: journals
+  where: {journalized_id: '{issue.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}

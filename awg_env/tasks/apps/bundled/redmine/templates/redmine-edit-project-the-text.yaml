@@ -21,7 +21,7 @@ steps:
 - {click: Save, kind: button}
 checks:
 - added: wiki_contents
-  values: {page_id: 1, author_id: 1, text: '{text}', version: 1}
+  values: {page_id: 1, author_id: 1, text: '{text}'}
   name: new
 - added: wiki_pages
   values: {wiki_id: '{project.id}', title: Wiki, protected: 0}

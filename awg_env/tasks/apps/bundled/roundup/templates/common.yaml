@@ -1,3 +1,4 @@
 repeatable: true
 restart_for_worlds: false
+manifest: roundup
 ignore: {}

@@ -95,3 +95,4 @@ allow:
   where: {nodeid: '{new_2.id}'}
 - {added: priority__journal}
 - {added: status__journal}
+- {added: user__journal}

@@ -50,3 +50,4 @@ allow:
   where: {nodeid: '{new.id}'}
 - {added: priority__journal}
 - {added: status__journal}
+- {added: user__journal}

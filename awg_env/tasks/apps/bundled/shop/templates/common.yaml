@@ -1,4 +1,6 @@
 repeatable: true
+restart_for_worlds: false
+manifest: shop
 ignore:
   analytics_productrecord: all
   analytics_userrecord: all

@@ -24,7 +24,7 @@ steps:
 - {click: Save, kind: button}
 checks:
 - added: wishlists_wishlist
-  values: {owner_id: 1, name: '{name}', key: list07, visibility: Shared}
+  values: {owner_id: 1, name: '{name}', visibility: Shared}
   name: new
 - added: wishlists_line
   values: {wishlist_id: '{new.id}', product_id: '{product.id}', quantity: 1, title: '{product.title}'}

@@ -1,5 +1,6 @@
 repeatable: true
 restart_for_worlds: false
+manifest: trac
 ignore:
   cache: all
   wiki: [time]

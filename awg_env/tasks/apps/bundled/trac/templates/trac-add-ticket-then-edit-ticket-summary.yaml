@@ -44,3 +44,8 @@ allow:
   columns: [severity]
 - added: ticket_change
   where: {ticket: '{ticket.id}'}
+- added: ticket_change
+  where: {ticket: '{new.id}', author: anonymous, field: comment, newvalue: ''}
+- added: ticket_change
+  where: {ticket: '{new.id}'}
+  unless: {author: anonymous, field: comment}

@@ -22,3 +22,9 @@ checks:
   values: {type: defect, priority: major, reporter: anonymous, version: '{version}', status: new,
     summary: '{summary}', description: '{description}'}
   name: new
+allow:
+- added: ticket_change
+  where: {ticket: '{new.id}', author: anonymous, field: comment, newvalue: ''}
+- added: ticket_change
+  where: {ticket: '{new.id}'}
+  unless: {author: anonymous, field: comment}

@@ -24,7 +24,7 @@ steps:
 - {click: Rename page, kind: button}
 checks:
 - added: wiki
-  values: {name: '{new_name}', version: 1, author: trac}
+  values: {name: '{new_name}', author: trac}
   name: new
 - changed: wiki
   where: {name: '{wiki.name}', version: 1}
