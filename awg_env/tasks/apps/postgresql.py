@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from awg_env.errors import MissingDependencyError, require
-from awg_env.tasks.apps.database import Database, Schema, Tables, quoted
+from awg_env.tasks.apps.database import Database, Schema, Tables
 from awg_env.tasks.apps.process import START_SECONDS, Port, Process
-from awg_env.tasks.judge.changes import Table
+from awg_env.tasks.judge.changes import Table, quoted
 
 # The data is a copy that is thrown away, and many servers share one machine.
 _SETTINGS = (

@@ -202,7 +202,7 @@ class _Application:
     def take(self) -> Instance:
         self._idle = [instance for instance in self._idle if instance.owner == os.getpid()]
         instance = self._idle.pop() if self._idle else Instance(self.manifest)
-        instance.restart_for_worlds = self.library.common.restart_for_worlds
+        instance.restart_for_worlds = self.library.restarts_for_worlds(self.manifest)
         return instance
 
     def give_back(self, instance: Instance) -> None:
