@@ -78,6 +78,20 @@ def test_its_episodes_are_those_of_a_local_environment(miniwob):
         assert restored["history"] == observation["history"] and info["timings"]
 
 
+def test_a_list_is_operated_by_pixels_from_afar():
+    spec = EnvSpec(MINIWOB, {"task": "choose-list", "action_set": "pixels"})
+    with serving(spec) as url, awg_env.connect(url) as env:
+        observation, info = env.reset(seed=0)
+        assert "_at(" in "".join(env.action_space.sample() for _ in range(50))
+        for tag in ("select", "option", "button"):
+            parts = [part for part in info["elements"].values() if part["tag"] == tag]
+            named = (part for part in parts if f" {part['text']} " in observation["task"])
+            x, y = next(named, parts[0])["point"]
+            observation, reward, *_, info = env.step(f"click_at({x}, {y})")
+            assert observation["screenshot"].shape == (400, 332, 3)
+        assert reward == 1
+
+
 def test_an_unscored_ending_and_errors_are_those_of_a_local_environment(toy):
     with awg_env.connect(toy) as served, gym.make(SERVED) as local:
         endings = []

@@ -197,6 +197,13 @@ def test_the_file_chooser_is_drawn_and_answered(visit, tmp_path):
     assert page.effect.endswith("notes.txt") and not parts(page)
 
 
+def test_a_file_chooser_goes_with_its_page(visit):
+    html = """<input id=f type=file hidden><button class=at onclick="f.click(); location = '/b'">"""
+    page = visit(STYLE + html, {"/b": "Next"}, action_set="pixels")
+    page.do("click_at(20, 10)")
+    assert page.obs["url"].endswith("/b") and not parts(page)
+
+
 def test_scrollbars_are_drawn_and_dragged_and_take_no_room(visit):
     page = visit(
         f"""{STYLE}<div style="width: 200px; height: 200px; overflow: auto"
