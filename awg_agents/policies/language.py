@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import zlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,7 @@ from awg_env.actions.dialects.calls import Size
 from awg_env.actions.parsing import read_action
 from awg_env.actions.reasoning import has_reasoning
 from awg_env.chat import without_pixels
-from awg_env.errors import ConfigError
+from awg_env.errors import ActionError, ConfigError
 from awg_env.observation.history import history_lines
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ REPLY_TOKENS = 256
 DIALECT_TOKENS = 1024
 REASONING_TOKENS = 8192
 _SHRINK = 0.7
-_TRIAL_SCREEN = (1280, 720)
+_TRIAL_SCREEN, _LARGEST_SCREEN = (1280, 720), (8192, 8192)
 _PICTURE = "The picture shows the screen as it is now."
 _PICTURE_WITH_IDS = f"{_PICTURE} Each element that has an id is framed there, and labelled with it."
 # These do not shape the replies, or a run records them elsewhere.
@@ -101,9 +102,15 @@ class LanguagePolicy(BasePolicy):
             raise ConfigError(
                 f"{self.model.name} was trained with {spoken or 'no dialect'}. {advice}"
             )
+        api = spoken and get_dialect(spoken).api
+        if api and self._is_untuned and not (self._is_hosted or self.prompt.template):
+            raise ConfigError(
+                f"Only {api}'s API defines the tool of the dialect {spoken}. Name {api}:MODEL, a "
+                "checkpoint that was trained on it, or a --prompt that describes it."
+            )
         if spoken and self._constrained:
             raise ConfigError("--constrain knows no dialect's format. Give --no-constrain.")
-        if spoken and options.tools and (get_dialect(spoken).api or not self._tools()):
+        if spoken and options.tools and (api or not self._tools()):
             raise ConfigError(f"The dialect {spoken} has no use for --tools. Leave it out.")
         if ((trained := self.prompt.action_set) == "pixels") != by_pixels:
             raise ConfigError(
@@ -297,7 +304,14 @@ class LanguagePolicy(BasePolicy):
     def _spent_on_reasoning(self, reply: Reply) -> bool:
         """An empty reply alone is no sign of it: a model that has degenerated loses the step."""
         reasoned = reply.reasoned or has_reasoning(reply.text)
-        return reply.cut_off and reasoned and not read_action(reply.text, self.options.action_set)
+        return reply.cut_off and reasoned and not self._holds_an_action(reply.text)
+
+    def _holds_an_action(self, text: str) -> bool:
+        if not self.options.dialect:
+            return read_action(text, self.options.action_set) is not None
+        with suppress(ActionError):
+            return bool(get_dialect(self.options.dialect).parse(text, _LARGEST_SCREEN))
+        return False
 
     def _sampling(
         self, messages: Sequence[Message], n: int, grammar: ActionGrammar | None = None

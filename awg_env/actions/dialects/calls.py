@@ -30,6 +30,8 @@ _OPENING = re.compile(r"(?:<tool_call>\s*)?<function=(\w+)>|<tool_call>\s*")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _MAX_NUMBER = 100_000
 _JSON = json.JSONDecoder(strict=False)
+_COMPUTER_ARGUMENTS = {"action", "actions", "coordinate", "start_coordinate", "text", "duration"}
+_COMPUTER_ARGUMENTS |= {"repeat", "scroll_direction", "scroll_amount"}
 _SHORT_KEYS = {"control": "ctrl", "escape": "esc", "return": "enter"}
 _MODIFIERS = {"ctrl", "shift", "alt", "option", "meta", "cmd", "command", "super", "win"}
 # A page never gets these keys: the browser's window does, and here there is none.
@@ -187,6 +189,8 @@ def _bare_calls(reply: str) -> list[Call]:
 
 
 def _call(block: Any) -> Call:
+    if block and block.keys() <= _COMPUTER_ARGUMENTS:  # Unnamed, they would pass for an answer.
+        return "computer", block
     if block.get("type") == "computer_call":
         return "computer", {"actions": block.get("actions") or [block["action"]]}
     arguments = block["input" if "input" in block else "arguments"]

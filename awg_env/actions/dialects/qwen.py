@@ -83,7 +83,7 @@ class Qwen(Dialect):
 
     def _read(self, name: str, given: Given) -> list[Action]:
         # The models sometimes name the action in the tool's place.
-        match action := given.text("action").strip() if name == "computer_use" else name:
+        match action := given.text("action").strip() if name.startswith("computer") else name:
             case "key":
                 return [common.press(given.keys("keys"))]
             case "scroll" | "hscroll":

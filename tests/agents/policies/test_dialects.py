@@ -229,6 +229,20 @@ def test_an_option_that_cannot_be_honoured_is_an_error(dialect, options, complai
         describe_policy(policy_on(server, dialect, **options))
 
 
+def test_an_apis_tool_is_refused_for_a_model_that_would_not_be_told_of_it():
+    server = ReasoningServer(lambda chat: "OK", "vllm", thinks=0)
+    with server, pytest.raises(ConfigError, match="Name anthropic:MODEL"):
+        load_policy("openai:reasoner", PolicyOptions(base_url=server.url, dialect="anthropic"))
+
+
+def test_a_whole_call_counts_though_the_reply_was_cut_off_after_it():
+    with ReasoningServer(
+        lambda chat: "Action: finished(content='7')" + " ." * 99, "vllm", thinks=5
+    ) as server:
+        (reply,) = ask(policy_on(server, "ui-tars", max_new_tokens=20), seen(0))
+    assert reply.cut_off and reply.reasoned and len(server.requests) == 1
+
+
 def test_a_checkpoint_gets_the_dialect_that_it_was_trained_on(tmp_path):
     PromptRecord(dialect="ui-tars").save(tmp_path)
     with ReasoningServer(lambda chat: "OK", "vllm", thinks=0, adapter=tmp_path) as server:
