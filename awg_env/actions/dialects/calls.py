@@ -32,6 +32,8 @@ _MAX_NUMBER = 100_000
 _JSON = json.JSONDecoder(strict=False)
 _COMPUTER_ARGUMENTS = {"action", "actions", "coordinate", "start_coordinate", "text", "duration"}
 _COMPUTER_ARGUMENTS |= {"repeat", "scroll_direction", "scroll_amount"}
+_CALL_BLOCK = re.compile(r'"type":\s*"(?:tool_use|computer_call|function_call)"')
+_OTHER_BLOCKS = ("text", "thinking", "redacted_thinking", "reasoning", "message")
 _SHORT_KEYS = {"control": "ctrl", "escape": "esc", "return": "enter"}
 _MODIFIERS = {"ctrl", "shift", "alt", "option", "meta", "cmd", "command", "super", "win"}
 # A page never gets these keys: the browser's window does, and here there is none.
@@ -183,9 +185,13 @@ def _bare_calls(reply: str) -> list[Call]:
     """A whole reply that is one call in JSON or a list of them, as an SDK dumps its blocks."""
     try:
         value = json.loads(reply)
-        return [_call(block) for block in (value if isinstance(value, list) else [value])]
+        blocks = value if isinstance(value, list) else [value]
+        calls = [_call(block) for block in blocks if block.get("type") not in _OTHER_BLOCKS]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        return []
+        calls = []
+    if not calls and reply.startswith(("{", "[")) and _CALL_BLOCK.search(reply):
+        raise ActionError("The tool call is malformed. Send its block, or a list of blocks.")
+    return calls
 
 
 def _call(block: Any) -> Call:
