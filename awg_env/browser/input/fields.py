@@ -229,7 +229,7 @@ class Keyboard:
     async def _write_line(self, line: str) -> None:
         receiver = await self._receiver()
         if receiver["trouble"]:
-            raise ActionError(f"{receiver['trouble']} {len(line)} characters were not typed.")
+            raise ActionError(f"{receiver['trouble']} Typing stopped there.")
         self.masked |= receiver["masked"]
         keys = devices.keystrokes(line) if receiver["isField"] else devices.keys(line)
         await _send_by(self.deadline, self.device, keys)
