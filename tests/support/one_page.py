@@ -5,8 +5,8 @@ from dataclasses import replace
 from awg_env.tasks import Score, Suite, Task
 
 
-def one_page_suite(url, **changes):
-    """Its one task opens `url`, with `changes` made to the session's options."""
+def one_page_suite(url, script="", **changes):
+    """Its one task opens `url` and runs `script`, with `changes` made to the session's options."""
 
     class Look(Task):
         async def prepare(self, options):
@@ -14,6 +14,8 @@ def one_page_suite(url, **changes):
 
         async def setup(self, session):
             await session.tab.goto(url)
+            if script:
+                await session.tab.evaluate(script)
             return "Look."
 
         async def score(self, session, ending):

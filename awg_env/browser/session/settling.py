@@ -63,6 +63,7 @@ class Settler:
         """Run a virtual clock's timers. True if there is then something to wait for."""
         options, unsettled = self._options, not self.has_settled
         for tab in self._tabs.open.copy():
+            unsettled |= tab.ran_script
             pointer = dict(zip("xy", tab.devices.pointer, strict=True))
             arguments = (round(options.clock_step * 1000), pointer, options.offline, self._since)
             for frame in tab.frame.family():
@@ -79,6 +80,8 @@ class Settler:
         return unsettled
 
     async def settle(self) -> None:
+        for tab in self._tabs.open:
+            tab.ran_script = False
         page_rests = await self._await_rest()
         self.at_rest = await self._files.saved(self._patience) and page_rests
         self.has_settled = True

@@ -53,6 +53,8 @@ class Tab:
         """The address that failed, while the tab shows an error page."""
         self.devices = devices.Devices(page, cdp)
         self.documents = 0
+        self.ran_script = False
+        """Whether a task has run a script in it since it was last waited for."""
         self.chooser: dict[str, Any] | None = None
         """The file chooser that the page has opened since this was last cleared."""
         self._goto = goto
@@ -148,6 +150,7 @@ class Tab:
 
     async def evaluate(self, script: str, argument: Any = None) -> Any:
         """The value of an expression, or of a function given `argument`, in the page's world."""
+        self.ran_script = True
         try:
             return await self.page.evaluate(script, argument)
         except Error as error:
@@ -157,6 +160,7 @@ class Tab:
 
     async def invoke(self, function: str, argument: Any) -> Any:
         """Await a global function of the page. Quicker than `evaluate`, but JSON only."""
+        self.ran_script = True
         call = {"expression": f"{function}({json.dumps(argument)})", "awaitPromise": True}
         reply = await self.cdp.send("Runtime.evaluate", call | {"returnByValue": True})
         if failure := reply.get("exceptionDetails"):

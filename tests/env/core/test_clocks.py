@@ -36,3 +36,13 @@ def test_the_network_is_still_waited_for_and_its_errors_shown(env):
     run(env.reset(seed=0))
     assert "Loaded" in run(env.step("click('A')"))[0]["html"]
     assert "HTTP 404" in run(env.step("click('B')"))[0]["html"]
+
+
+def test_what_a_script_of_the_setup_starts_is_waited_for(serve):
+    url = serve({"/": "<p id=p>", "/data": Reply(delay=0.3)})
+    script = "void fetch('/data').then(() => p.append('Loaded'))"
+    env = AsyncEnv(one_page_suite(url, script, virtual_clock=True))
+    try:
+        assert "Loaded" in run(env.reset(seed=0))[0]["html"]
+    finally:
+        run(env.close())
