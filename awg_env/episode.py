@@ -132,7 +132,6 @@ class LiveEpisode:
         with self._timed("setup"):
             self._clear_session()
             self.log.goal = await self._task.setup(session)
-            session.settler.has_settled = False  # It may have run scripts after its last page.
             await session.tick()
         await self._look()
 
