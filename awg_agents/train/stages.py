@@ -197,7 +197,7 @@ def _check_screenshots(config: TrainConfig, prompt: PromptRecord) -> None:
     obstacles = {
         f"dpo {exact}": config.dpo,
         f"dagger {exact}": config.dagger,
-        "hardware.fsdp shards the image encoder, which each process runs alone": config.hardware.fsdp,
+        "hardware.fsdp shards the image encoder, which must run whole": config.hardware.fsdp,
         "id_temperature chooses among ids": any(each.id_temperature for each in playing),
         "processor does not reach a server": config.processor and any(s.server for s in playing),
     }
