@@ -104,7 +104,7 @@ class Example(Record):
     """Shared by the steps of one episode."""
     step: int = 0
     location: Location = Location()
-    screenshots: Annotated[str, AfterValidator(_pngs)] = Field("", repr=False)
+    screenshots: Annotated[str, AfterValidator(_pngs)] = Field(default="", repr=False)
     """For a pixel action: the latest steps' PNGs in Base64, one a line. The last is the present."""
 
     @model_validator(mode="after")

@@ -4,8 +4,9 @@ import hashlib
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -19,7 +20,9 @@ from awg_env.actions.definitions import WIDEST_SET
 from awg_env.actions.parsing import read_action, read_comment
 from awg_env.errors import ConfigError
 from awg_env.files import PathLike, validate
+from awg_env.observation.fields import Observation
 from awg_env.observation.history import MAX_MEMORY_CHARS
+from awg_env.observation.view import PageView
 from awg_env.page import PAGE_RULES
 from awg_env.registration import suite_ids, suite_parameters
 from awg_env.settings import Settings
@@ -53,18 +56,28 @@ class _Protocol(BaseModel):
     seed: int
 
 
-class _Recording:
-    """A policy that repeats each episode's actions, whatever it sees."""
+class Recording:
+    """A policy that repeats each episode's replies, whatever it sees."""
 
-    def __init__(self, actions: dict[_Key, list[str]]) -> None:
-        self._actions = actions
+    def __init__(self, kept: Mapping[_Key, Sequence[Any]]) -> None:
+        self._kept = kept
 
     def __call__(self, observation: object) -> str:
         raise LookupError("the recording has no further action")
 
     def for_episode(self, task_id: str, seed: int, attempt: int) -> Policy:
-        actions = list(reversed(self._actions[task_id, seed, attempt]))
-        return lambda observation: actions.pop() if actions else self(observation)
+        seen: list[Observation] = []
+        replies = self.replies(self._kept[task_id, seed, attempt], lambda: PageView(seen[0]))
+
+        def act(observation: Observation) -> str:
+            seen[:] = [observation]
+            return self(observation) if (reply := next(replies, None)) is None else reply
+
+        return act
+
+    def replies(self, kept: Sequence[Any], look: Callable[[], PageView]) -> Iterator[str]:
+        """One episode's. `look` gives the page that the next one is for."""
+        return iter(kept)
 
 
 def replay(
@@ -94,7 +107,7 @@ def replay(
     actions = {key: [step.reply for step in each.steps] for key, each in scored.items()}
     jobs = [Job(task_id, seed, attempt=attempt) for task_id, seed, attempt in sorted(scored)]
     differences = []
-    episodes = rollout(played, _Recording(actions), jobs, execution=execution)
+    episodes = rollout(played, Recording(actions), jobs, execution=execution)
     for done, again in enumerate(episodes, 1):
         before, after = scored[again.key], _outline(again, protocol)
         if before.success == after.success and math.isclose(before.reward, after.reward):

@@ -25,8 +25,6 @@ from awg_env.errors import ConfigError, unknown_name
 from awg_env.files import PathLike, validate, write_atomic
 from awg_env.seeds import FIRST_TRAINING_SEED
 
-_TOLD = ("action_set", "dialect", "memory", "scope")
-
 
 @dataclass(frozen=True)
 class Chats:
@@ -77,7 +75,7 @@ def export_chats(
     if env:
         played, episodes = in_pixels(run, env, outcome, execution)
         settings = played.kwargs
-    told = {name: settings[name] for name in _TOLD if name in settings}
+    told = {name: value for name, value in settings.items() if name in PromptRecord.model_fields}
     record = validate(
         PromptRecord, PromptRecord.named(prompt or "full").model_dump() | told, folder
     )

@@ -1,14 +1,13 @@
 """Turns a stored run of any policy into pixel episodes, by playing its actions again."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from typing import Any
 
-from awg_agents.evaluate.audit import as_recorded
+from awg_agents.evaluate.audit import Recording, as_recorded
 from awg_agents.evaluate.folder import Run
-from awg_agents.policies.base import BasePolicy, Policy, PolicyUnavailable
+from awg_agents.policies.base import PolicyUnavailable
 from awg_agents.rollout import EnvSpec, Execution, Job, rollout
 from awg_agents.trajectory import Episode, Outcome
 from awg_env.actions import Action, AnswerDialog, ScrollPage
@@ -31,17 +30,16 @@ def in_pixels(
 
     `env` has what to change of the run's own arguments. Without an id, it is the run's suite.
     """
-    if env.kwargs.get("action_set", "pixels" * bool(env.kwargs.get("dialect"))) != "pixels":
+    if not (env.kwargs.get("dialect") or env.kwargs.get("action_set") == "pixels"):
         raise ConfigError("To play a run again in pixels, give --dialect or --action-set pixels.")
     played = as_recorded(run, replace(env, kwargs={"action_set": "pixels", **env.kwargs}))
     steps = _STEPS_PER_ACTION * played.kwargs["max_steps"]
-    played = replace(
-        played, kwargs={**played.kwargs, "dialect": None, "max_steps": steps, **env.kwargs}
-    )
+    kwargs = {**played.kwargs, "dialect": None, "max_steps": steps, **env.kwargs}
+    played = replace(played, kwargs=kwargs)
     wanted = (e for e in run.episodes() if e.success is not None and outcome in (None, e.outcome))
     kept = {episode.key: (episode.success, list(_cues(episode))) for episode in wanted}
     jobs = [Job(task_id, seed, attempt=attempt) for task_id, seed, attempt in kept]
-    policy = _Recording({key: cues for key, (_, cues) in kept.items()})
+    policy = _Following({key: cues for key, (_, cues) in kept.items()})
     again = rollout(played, policy, jobs, execution=execution)
     return played, (each if each.success == kept[each.key][0] else None for each in again)
 
@@ -92,37 +90,22 @@ def _cues(episode: Episode) -> Iterator[_Cue]:
                 memory = ""
 
 
-class _Recording(BasePolicy):
+class _Following(Recording):
+    """Aims each action anew, since ids and scroll positions differ between the action sets."""
+
     scripted = True
 
-    def __init__(self, cues: dict[tuple[str, int, int], list[_Cue]]) -> None:
-        self._cues = cues
-
-    def __call__(self, observation: object) -> str:
-        raise LookupError("the recording has no further action")
-
-    def for_episode(self, task_id: str, seed: int, attempt: int = 0) -> Policy:
-        seen: list[PageView] = []
-        replies = _following(self._cues[task_id, seed, attempt], lambda: seen[0])
-
-        def act(observation: Any) -> str:
-            seen[:] = [PageView(observation)]
-            return next(replies, None) or self(observation)
-
-        return act
-
-
-def _following(cues: list[_Cue], look: Callable[[], PageView]) -> Iterator[str]:
-    for cue in cues:
-        # The narrower action sets accept every dialog at once.
-        while "dialog" in look().notices and not cue.saw_dialog:
-            yield str(AnswerDialog(True))
-        for _ in range(_MAX_EXTRA_SCROLLS):
-            lag = cue.scrolled - look().scrolled
-            is_behind = lag > _MAX_LAG and not isinstance(cue.action, ScrollPage)
-            if not lag or (cue.aimed(look()) and not is_behind):
-                break
-            yield str(ScrollPage("down" if lag > 0 else "up"))
-        if not (action := cue.aimed(look())):
-            raise PolicyUnavailable(f"The element of {cue.action} was not found again.")
-        yield f"# {cue.memory}\n{action}" if cue.memory else str(action)
+    def replies(self, kept: Sequence[_Cue], look: Callable[[], PageView]) -> Iterator[str]:
+        for cue in kept:
+            # The narrower action sets accept every dialog at once.
+            while "dialog" in look().notices and not cue.saw_dialog:
+                yield str(AnswerDialog(True))
+            for _ in range(_MAX_EXTRA_SCROLLS):
+                lag = cue.scrolled - look().scrolled
+                is_behind = lag > _MAX_LAG and not isinstance(cue.action, ScrollPage)
+                if not lag or (cue.aimed(look()) and not is_behind):
+                    break
+                yield str(ScrollPage("down" if lag > 0 else "up"))
+            if not (action := cue.aimed(look())):
+                raise PolicyUnavailable(f"The element of {cue.action} was not found again.")
+            yield f"# {cue.memory}\n{action}" if cue.memory else str(action)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -207,3 +208,8 @@ def open_run(out: PathLike, record: RunRecord, retry_unscored: bool = False) -> 
             (folder / SUMMARY).unlink(missing_ok=True)
             log.rewrite(stored for _, stored in log if stored.get("success") is not None)
         yield RunWriter(folder)
+
+
+def natural_order(name: PathLike) -> str:
+    """A key by which round-2 comes before round-10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), Path(name).as_posix())

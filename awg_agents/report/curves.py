@@ -1,16 +1,15 @@
 """A training stage's logs as charts."""
 
 import math
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from awg_agents.evaluate.folder import Run
+from awg_agents.evaluate.folder import Run, natural_order
 from awg_env.files import read_json, validate
 
 _AXES = ("round", "eval_tokens", "step")
@@ -61,24 +60,18 @@ def read_charts(stage: Path) -> list[Chart]:
             for name in (name for name in finite if name not in _NOT_DRAWN):
                 title, _, task = name.partition("/")
                 key = (title, axis, bool(task))
-                charts.setdefault(key, Chart(*key)).series[task or part][finite[axis]] = finite[
-                    name
-                ]
+                chart = charts.setdefault(key, Chart(*key))
+                chart.series[task or part][finite[axis]] = finite[name]
     first = ("success", "eval_success", "reward", "loss")
     return sorted(charts.values(), key=lambda chart: (*first, chart.title).index(chart.title))
 
 
 def _entries(stage: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    for part in in_natural_order(path.parent.name for path in stage.glob("round-*/episodes")):
-        if summary := Run(stage / part / "episodes").summary():
+    for folder in sorted(stage.glob("round-*/episodes"), key=natural_order):
+        if summary := Run(folder).summary():
             rates = {f"success/{k}": row["success_rate"] for k, row in summary["per_task"].items()}
-            number = int(part.removeprefix("round-"))
+            number = int(folder.parent.name.removeprefix("round-"))
             yield "", {"round": number, "success": summary["success_rate"], **rates}
-    for part in ("", *in_natural_order(path.parent.name for path in stage.glob("*/log.json"))):
-        if (file := stage / part / "log.json").exists():
-            yield from ((part, entry) for entry in validate(_Log, read_json(file), file).log)
-
-
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Sorted so that round-2 comes before round-10."""
-    return sorted(names, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(12), name))
+    for file in (*stage.glob("log.json"), *sorted(stage.glob("*/log.json"), key=natural_order)):
+        part = "".join(file.relative_to(stage).parts[:-1])
+        yield from ((part, entry) for entry in validate(_Log, read_json(file), file).log)

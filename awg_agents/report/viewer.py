@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, get_args
 from markupsafe import Markup
 from pydantic import BaseModel
 
-from awg_agents.evaluate.folder import Run
-from awg_agents.report.curves import in_natural_order, read_charts
+from awg_agents.evaluate.folder import Run, natural_order
+from awg_agents.report.curves import read_charts
 from awg_agents.report.formats import assets, template
 from awg_agents.report.statistics import paired_by_task
 from awg_agents.support.storage import AppendLog, differences, writing
@@ -122,7 +122,9 @@ def _rounds(stage: Path, wanted: Collection[str | int], thin: bool) -> tuple[dic
     """Each round's file of groups or its run, and whether some were left out for their size."""
     places = {path.stem: path for path in stage.glob("rollouts/round-*.jsonl")}
     places |= {path.parents[1].name: path for path in stage.glob("round-*/episodes/episodes.jsonl")}
-    found = {name.removeprefix("round-"): places[name] for name in in_natural_order(places)}
+    found = {
+        name.removeprefix("round-"): places[name] for name in sorted(places, key=natural_order)
+    }
     if missing := [number for number in map(str, wanted) if number not in found]:
         raise unknown_name("round that is kept", missing[0], found)
     size = sum(path.stat().st_size for path in found.values())

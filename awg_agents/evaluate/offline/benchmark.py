@@ -14,6 +14,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from awg_agents import mind2web
+from awg_agents.evaluate.folder import natural_order
 from awg_agents.mind2web import iter_records
 from awg_env.errors import ConfigError, at_least, unknown_name
 from awg_env.files import PathLike, download, sha256_of, validate
@@ -205,7 +206,7 @@ def _find_files(data: Path, suite: str) -> dict[str, list[Path]]:
     if not data.exists():
         raise ConfigError(f"{data} does not exist. Give --data a file or a folder.")
     root = data if data.is_dir() else data.parent
-    files = [data] if data.is_file() else sorted(_json_files(data), key=_natural_order)
+    files = [data] if data.is_file() else sorted(_json_files(data), key=natural_order)
     if not files:
         raise ConfigError(f"{data} holds no .json or .jsonl file. If it is zipped, unpack it.")
     released: dict[str, list[Path]] = {}
@@ -231,10 +232,6 @@ def _json_files(folder: Path) -> Iterator[Path]:
         in_a_run = (file.parent / "run.json").exists()
         if file.suffix.lower() in (".json", ".jsonl") and not hidden and not in_a_run:
             yield file
-
-
-def _natural_order(file: Path) -> str:
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), file.as_posix())
 
 
 def _plain(split: str) -> str:

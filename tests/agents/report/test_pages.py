@@ -18,7 +18,7 @@ from awg_agents.report import build_leaderboard, to_html, viewer, write_viewer
 from awg_agents.trajectory import Episode, Step
 from awg_env.actions import tool_schemas
 from awg_env.browser import Session, SessionOptions, run
-from awg_env.chat import with_image
+from awg_env.chat import with_image, without_pixels
 from awg_env.errors import ConfigError
 from awg_env.observation.fields import TEXT_KEYS
 
@@ -91,7 +91,8 @@ def test_the_viewer_shows_what_the_model_was_sent_and_thought(tmp_path):
     steps = []
     for page in (PAGE, MARKUP):
         seen = {"task": "Find boots.", "html": page}
-        sent = with_image(build_prompt(seen, tools=True), None)
+        shown = with_image(build_prompt(seen, tools=True), Image.new("RGB", (1, 1)))
+        sent = [*map(without_pixels, shown)]
         trace = {"messages": sent, "tools": tool_schemas(), "extras": {"note": MARKUP}}
         steps.append(Step(seen, "", None, reward=-0.25, reasoning=MARKUP, **trace))
     episode = Episode("E", "a", 0, tuple(steps), False, final_observation={"html": MARKUP})
