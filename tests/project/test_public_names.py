@@ -12,6 +12,7 @@ PUBLIC = {
         ScrollElement ScrollPage Select SwitchTab TypeString UserInput action_help parse_action
         AnswerDialog CloseTab DoubleClick RightClick Upload Wait tool_reply tool_schemas
         ChooseFile DoubleClickAt DragTo HoverAt RightClickAt ScrollAt TypeText""",
+    "awg_env.actions.dialects": "DIALECTS Batch Dialect get_dialect pointer_after",
     "awg_env.browser": "ScriptError Session SessionOptions Tab run",
     "awg_env.page": "PAGE_RULES Node PruneLimits element_id fit from_html parse prune render",
     "awg_env.tasks": "Attempt Ending Feedback Score Suite Task TaskRequest",
