@@ -158,9 +158,29 @@ def _logged(edit: Template, role: str, work: Mapping[str, Check]) -> Iterator[Al
         if rule.added and rule.added not in work and (ties or not columns):
             yield Allow(added=rule.added, where=ties)
         elif rule.added and ties:
-            # Comments are kept in that log too, and only an empty one is no work.
-            comment = {k: v for k, v in work[rule.added].values.items() if k not in ties}
-            fixed = {name: value for name, value in comment.items() if "{" not in str(value)}
-            yield Allow(added=rule.added, where=ties | dict.fromkeys(comment, "") | fixed)
-            if fixed and isinstance(rule, Allow):
-                yield Allow(added=rule.added, where=ties, unless=fixed)
+            rules = _but_comments(ties, work[rule.added])
+            yield from rules if isinstance(rule, Allow) else rules[:1]
+
+
+def without_comments(template: Template, job: Job, singles: Sequence[Template]) -> Template:
+    """A log may also keep comments. Unless the plays wrote one, its allowance leaves those out."""
+    work = {c.added: c for each in singles for c in each.checks if words.is_log(c.added)}
+    allow = []
+    for rule in template.allow:
+        if not (rule.where and (comment := work.get(rule.added))):
+            allow.append(rule)
+            continue
+        rules = _but_comments(rule.where, comment)
+        empty = {name for name, value in rules[0].where.items() if value == ""}
+        rows = (c.row for play in job.plays for c in play.changes if c.table == rule.added)
+        alike = (row for row in rows if rules[-1].unless.items() <= row.items())
+        allow += [rule] if not empty or any(row[n] for row in alike for n in empty) else rules
+    return template.model_copy(update={"allow": allow})
+
+
+def _but_comments(where: dict[str, Any], comment: Check) -> list[Allow]:
+    """The rows of a log that are no work: an empty comment, and whatever is no comment."""
+    columns = {name: value for name, value in comment.values.items() if name not in where}
+    fixed = {name: value for name, value in columns.items() if "{" not in str(value)}
+    empty = Allow(added=comment.added, where=where | dict.fromkeys(columns, "") | fixed)
+    return [empty] + [Allow(added=comment.added, where=where, unless=fixed)] * bool(fixed)

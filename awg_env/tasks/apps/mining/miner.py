@@ -14,9 +14,9 @@ from awg_env.errors import ConfigError, EnvFault
 from awg_env.files import read_json, read_text, validate, write_atomic
 from awg_env.tasks.apps.instance import Instance
 from awg_env.tasks.apps.manifest import Manifest
+from awg_env.tasks.apps.mining import drafts
 from awg_env.tasks.apps.mining.admission import Examiner
 from awg_env.tasks.apps.mining.chains import chains
-from awg_env.tasks.apps.mining.drafts import excusing_work, require_clear, with_corrections
 from awg_env.tasks.apps.mining.explore import Explorer
 from awg_env.tasks.apps.mining.findings import Findings, Lost
 from awg_env.tasks.apps.mining.goals import Ask, reworded
@@ -71,7 +71,7 @@ async def mine(
         singles = await run.admit(examiner)
         templates = singles + await run.chain(examiner, singles)
         await run.replay(examiner, singles)
-    templates = [with_corrections(template, singles) for template in templates]
+    templates = [drafts.with_corrections(template, singles) for template in templates]
     if ask:
         for template in templates:
             template.goals.extend(filter(None, [await reworded(template.goals[0], ask)]))
@@ -110,16 +110,18 @@ class _Run:
         for number, job in enumerate(found.jobs, start=1):
             with self._dropping(job.form):
                 _require_new(template := examiner.draft(job), admitted)
-                require_clear(job, template, found.jobs)
+                drafts.require_clear(job, template, found.jobs)
                 await self._once("passes", template, partial(examiner.admit, job))
                 # The examination may have changed it.
-                require_clear(job, template := examiner.draft(job), found.jobs)
+                drafts.require_clear(job, template := examiner.draft(job), found.jobs)
                 found.verdicts[self._key("passes", template)] = ""
                 admitted.append(template)
             self._report("Checking", number, len(found.jobs), f"{len(admitted)} admitted")
-        for template in excusing_work(admitted):
+        for template in drafts.excusing_work(admitted):
             self.dropped[template.form] = "its side effects would excuse another template's work"
             admitted.remove(template)
+        jobs = {job.form: job for job in found.jobs}
+        admitted = [drafts.without_comments(each, jobs[each.form], admitted) for each in admitted]
         return _named_and_split(admitted, found)
 
     async def chain(self, examiner: Examiner, singles: list[Template]) -> list[Template]:

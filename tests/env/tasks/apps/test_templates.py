@@ -9,9 +9,11 @@ from awg_env.actions import Click, Finish, ScrollPage, TypeString
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.tasks.apps.manifest import BUNDLED
 from awg_env.tasks.apps.mining.checks import without_bookkeeping
-from awg_env.tasks.apps.solution import solve
-from awg_env.tasks.apps.templates import load_templates
-from awg_env.tasks.apps.worlds import renamed
+from awg_env.tasks.apps.mining.drafts import without_comments
+from awg_env.tasks.apps.mining.findings import Job, Place, Play
+from awg_env.tasks.apps.solution import Step, solve
+from awg_env.tasks.apps.templates import Template, load_templates
+from awg_env.tasks.apps.worlds import World, renamed
 from awg_env.tasks.judge import Change, Facts, Table, judge
 
 BOOKS = [(1, "Holland audit", 1, 0), (2, "Holland survey", 3, 0)]
@@ -72,6 +74,28 @@ def test_an_allowance_may_leave_out_some_rows(library):
     gone = Change("books", problem.rows["book"]["id"], problem.rows["book"], None)
     assert passes(problem, gone, Change("books", 9, None, {"id": 9, "shelf": 2}))
     assert not passes(problem, gone, Change("books", 9, None, {"id": 9, "shelf": 1}))
+
+
+@pytest.mark.parametrize("written", ["", "Saved by the form."])
+def test_a_logs_allowance_excuses_a_comment_only_if_the_work_writes_one(written):
+    def entry(field, text):
+        return Change("log", 1, None, {"book": 1, "field": field, "text": text})
+
+    values = {"book": 1, "field": "comment", "text": "{text}"}
+    checks = [{"added": "log", "values": values}]
+    comment = Template(name="a", goals="{text}", values={"text": "sentence"}, checks=checks)
+    checks, allow = (
+        [{"removed": "books", "where": {"id": 1}}],
+        [{"added": "log", "where": {"book": 1}}],
+    )
+    delete = Template(name="b", goals="Delete it.", checks=checks, allow=allow)
+    logged = [entry("shelf", "none"), entry("comment", written)]
+    plays = [Play(rows={}, changes=logged)]
+    job = Job(place=Place(), form="", submit=Step(click="Delete"), plays=plays)
+    problem = without_comments(delete, job, [comment]).problem(TABLES, World(), {}, {}, "")
+    work = [Change("books", 1, TABLES["books"].rows[1], None), *logged]
+    assert passes(problem, *work)
+    assert passes(problem, *work, entry("comment", "Hello")) == bool(written)
 
 
 def test_an_answer_may_not_offer_another_rows_too(library):

@@ -41,10 +41,13 @@ allow:
   columns: [done_ratio, due_date, lock_version, rgt]
 - {added: journal_details}
 - added: journals
+  where: {journalized_id: '{issue.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
+- added: journals
   where: {journalized_id: '{issue.id}'}
+  unless: {journalized_type: Issue, user_id: 1, private_notes: 0}
 - added: watchers
   where: {watchable_id: '{issue.id}'}
-- added: journals
-  where: {journalized_id: '{new.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}
 - added: watchers
   where: {watchable_type: Issue, watchable_id: '{new.id}', user_id: 1}
+- added: journals
+  where: {journalized_id: '{new.id}', journalized_type: Issue, user_id: 1, notes: '', private_notes: 0}

@@ -43,7 +43,10 @@ allow:
   where: {id: '{ticket.id}'}
   columns: [severity]
 - added: ticket_change
+  where: {ticket: '{ticket.id}', author: anonymous, field: comment, newvalue: ''}
+- added: ticket_change
   where: {ticket: '{ticket.id}'}
+  unless: {author: anonymous, field: comment}
 - added: ticket_change
   where: {ticket: '{new.id}', author: anonymous, field: comment, newvalue: ''}
 - added: ticket_change

@@ -31,4 +31,7 @@ allow:
   where: {id: '{ticket.id}'}
   columns: [severity]
 - added: ticket_change
+  where: {ticket: '{ticket.id}', author: anonymous, field: comment, newvalue: ''}
+- added: ticket_change
   where: {ticket: '{ticket.id}'}
+  unless: {author: anonymous, field: comment}
