@@ -87,7 +87,7 @@ async def read_tab(frame: Frame, request: Json, ids: Ids) -> Capture:
 
 async def _observe(frame: Frame, request: Json, view: View | None, ids: Ids) -> Any:
     if not frame.was_read:  # A new document knows no ids yet.
-        request = request | {"signatures": ids[frame.frame_id]}
+        request, frame.was_read = request | {"signatures": ids[frame.frame_id]}, True
     if not frame.is_searched:
         await frame.open_closed_roots()
     data = await frame.call("observe", request | {"mayDefer": True}, view=view)
@@ -97,7 +97,6 @@ async def _observe(frame: Frame, request: Json, view: View | None, ids: Ids) -> 
         for address in needs["sheets"]:
             await frame.hand_over_sheet(address)
         data = await frame.call("observe", request, view=view)
-    frame.was_read = True
     ids[frame.frame_id] |= data["signatures"]
     return data
 

@@ -100,7 +100,12 @@ class Frame:
     async def settle(self, *args: object) -> Any:
         """Call `settle`. It mostly waits, so a new document is searched meanwhile."""
         searches = [] if self.is_searched or self._context is None else [self.open_closed_roots()]
-        return (await asyncio.gather(self.call("settle", *args), *searches))[0]
+        # A search fails if the document goes, and the next one is searched in its turn.
+        calls = (self.call("settle", *args), *searches)
+        result, *_ = await asyncio.gather(*calls, return_exceptions=True)
+        if isinstance(result, BaseException):
+            raise result
+        return result
 
     async def child(self, key: int) -> "Frame":
         if key not in self.children:
@@ -120,10 +125,9 @@ class Frame:
         handle = await self._use_api("parsedDocument()")
         if "objectId" not in handle:
             return
-        document = {"objectId": handle["objectId"]}
+        document, self.is_searched = {"objectId": handle["objectId"]}, True
         # The markup is far cheaper to fetch than the tree, and few pages have such a root.
         markup = await self._send("DOM.getOuterHTML", document | {"includeShadowDOM": True})
-        self.is_searched = True
         if 'shadowrootmode="closed"' not in markup["outerHTML"]:
             return
         whole = document | {"depth": -1, "pierce": True}
@@ -171,9 +175,8 @@ class Frame:
             f"void (globalThis.awgApi ??= {api})",
             f"(globalThis.{self._name} = awgApi).{member}",
         )
-        return (await asyncio.gather(*(self._evaluate(each, self._context) for each in scripts)))[
-            -1
-        ]
+        _, result = await asyncio.gather(*(self._evaluate(each, self._context) for each in scripts))
+        return result
 
     async def _evaluate(self, expression: str, context: int | None) -> dict[str, Any]:
         reply = await self._send(
