@@ -35,6 +35,8 @@ class Request:
     abandoned: Callable[[], bool] = lambda: False
     images: Sequence[Any] = ()
     """Those that are marked in the prompt."""
+    tensors: Any = None
+    """The processor's, for a model that must be given pixels. Such a prompt is read alone."""
     samples: list[list[int]] = field(default_factory=list)
     logprobs: list[list[float]] = field(default_factory=list)
     """Those of each sample's tokens, if the sampling asks for them."""
@@ -64,7 +66,10 @@ class Decoder:
         """Fill in every request's samples."""
         batches: dict[object, list[Request]] = {}
         for request in requests:
-            batches.setdefault(self._rope_of(request), []).append(request)
+            if request.tensors:
+                self._decode([request], [0], self.prefiller.whole(request.prompt, request.tensors))
+            else:
+                batches.setdefault(self._rope_of(request), []).append(request)
         if vision := self.prefiller.vision:
             vision.load((each.prompt, partial(list, each.images)) for each in requests)
         for texts in batches.values():

@@ -22,7 +22,7 @@ from awg_agents.models.checkpoint import (
     fingerprint,
 )
 from awg_agents.models.decoding import Decoder, Request
-from awg_agents.models.vision import Vision, VisionEncoder
+from awg_agents.models.vision import Vision, VisionEncoder, takes_encoded_images
 from awg_agents.prompt import Message, PromptRecord
 from awg_env.chat import Reply, Tools, images_in
 from awg_env.errors import ConfigError
@@ -52,11 +52,16 @@ class LocalModel:
         self.trained_on = trained_on
         self.context_tokens = context_length(model.config, context_tokens)
         stops = model.generation_config.eos_token_id
-        if hasattr(tokenizer, "image_processor"):
-            tokenizer = Vision(model, VisionEncoder(tokenizer, model.config, stops))
-        vision = tokenizer if isinstance(tokenizer, Vision) else None
-        self.reads_images = vision is not None
-        self.encoder = vision.encoder if vision else ChatEncoder(tokenizer, stops)
+        self.encoder: ChatEncoder
+        vision: Vision | None
+        if isinstance(tokenizer, Vision):
+            vision, self.encoder = tokenizer, tokenizer.encoder
+        elif hasattr(tokenizer, "image_processor"):
+            self.encoder = VisionEncoder(tokenizer, model.config, stops)
+            vision = Vision(model, self.encoder) if takes_encoded_images(model) else None
+        else:
+            vision, self.encoder = None, ChatEncoder(tokenizer, stops)
+        self.reads_images = isinstance(self.encoder, VisionEncoder)
         self.decoder = Decoder(model, self.encoder, vision)
         self._model = model
         self._batch_size = batch_size
@@ -102,8 +107,12 @@ class LocalModel:
         self, messages: Sequence[Message], sampling: Sampling | None = None
     ) -> list[Reply]:
         sampling = sampling or Sampling()
-        images = images_in(messages)
-        prompt = self.encoder.marked(self.encoder.prompt_ids(messages, sampling.tools), images)
+        images, tensors = images_in(messages), None
+        prompt = self.encoder.prompt_ids(messages, sampling.tools)
+        if self.decoder.prefiller.vision:
+            prompt = self.encoder.marked(prompt, images)
+        elif images and isinstance(self.encoder, VisionEncoder):
+            tensors = self.encoder.process([messages], sampling.tools)
         if sampling.grammar:
             prompt += self.encoder.opening_ids  # The grammar knows only the answer itself.
         if len(prompt) + sampling.max_new_tokens > self.context_tokens:
@@ -115,7 +124,7 @@ class LocalModel:
             raise ModelUnavailable(f"{self.name} is closed.")
         result: Future[list[Reply]] = Future()
         request = Request(
-            prompt, sampling, lambda: result.cancelled() or self._closed.is_set(), images
+            prompt, sampling, lambda: result.cancelled() or self._closed.is_set(), images, tensors
         )
         self._waiting.append((request, result))
         # Callers that are ready in this turn of the loop join the same batch.

@@ -85,7 +85,12 @@ class Prefiller:
         self._plain &= vision.causal if vision else True
 
     def forward(
-        self, ids: torch.Tensor, cache: Any, mask: torch.Tensor | None, positions: torch.Tensor
+        self,
+        ids: torch.Tensor,
+        cache: Any,
+        mask: torch.Tensor | None,
+        positions: torch.Tensor,
+        **pixels: Any,
     ) -> tuple[torch.Tensor, Any]:
         """The logits after the last of `ids`, and the grown cache.
 
@@ -95,7 +100,9 @@ class Prefiller:
         optional = {"logits_to_keep": ids.new_tensor([-1]), "position_ids": positions[..., 0]}
         inputs = {name: value for name, value in optional.items() if name in self._parameters}
         inputs |= self.vision.arguments(ids, positions) if self.vision else {"input_ids": ids}
-        output = self.model(**inputs, attention_mask=mask, cache=cache, use_cache=True)
+        output = self.model(
+            **pixels | inputs | {"attention_mask": mask}, cache=cache, use_cache=True
+        )
         return output.logits[:, -1].float(), output.cache
 
     def prefill(self, prompts: Sequence[Sequence[int]]) -> Prefilled:
@@ -108,6 +115,14 @@ class Prefiller:
         rows = self._read_all(prompts)
         logits = torch.cat([row.logits for row in rows])
         return Prefilled(logits, joined([row.layers for row in rows]), mask, position)
+
+    def whole(self, prompt: Sequence[int], tensors: Any) -> Prefilled:
+        """One prompt with its processor's tensors, of which nothing is reused or remembered."""
+        ids, positions = self._tensor([prompt]), self._positions(prompt)[None]
+        mask, pixels = torch.ones_like(ids), tensors.to(device=ids.device, dtype=self.model.dtype)
+        return Prefilled(
+            *self.forward(ids, None, mask, positions, **pixels), mask, positions[:, -1:]
+        )
 
     def forget(self) -> None:
         """Drop the remembered prompts, to free memory or because the weights changed."""

@@ -43,6 +43,11 @@ def mark_of(image: Image.Image) -> int:
     return ~int.from_bytes(digest[:7])
 
 
+def takes_encoded_images(model: Any) -> bool:
+    """Nearly all do. Llama 3.2 Vision attends to its images apart from the text."""
+    return "mm_encoder_outputs" in inspect.signature(model.forward).parameters
+
+
 class VisionEncoder(ChatEncoder):
     """The model's processor decides how an image is cut up, and how many tokens stand for it."""
 
@@ -60,7 +65,7 @@ class VisionEncoder(ChatEncoder):
     def prompt_ids(self, messages: Sequence[Message], tools: Tools = ()) -> list[int]:
         if not images_in(messages):
             return super().prompt_ids(messages, tools)
-        return list(self._process([messages], tools)["input_ids"][0].tolist())
+        return list(self.process([messages], tools)["input_ids"][0].tolist())
 
     def count_tokens(self, messages: Sequence[Message], tools: Tools = ()) -> int:
         """Fitting a prompt counts it many times, so an image is processed once for each size."""
@@ -89,12 +94,13 @@ class VisionEncoder(ChatEncoder):
 
     def tensors(self, images: Sequence[Image.Image]) -> Any:
         """The model's inputs for a batch of chats, each with one of these images of one size."""
-        return self._process([with_image([{"role": "user", "content": "?"}], i) for i in images])
+        return self.process([with_image([{"role": "user", "content": "?"}], i) for i in images])
 
     def _count_placeholders(self, size: tuple[int, int]) -> int:
         return int((self.tensors([Image.new("RGB", size)])["input_ids"] == self.placeholder).sum())
 
-    def _process(self, chats: Sequence[Sequence[Message]], tools: Tools = ()) -> Any:
+    def process(self, chats: Sequence[Sequence[Message]], tools: Tools = ()) -> Any:
+        """The processor's tensors for chats of one length."""
         texts, images = [self._text(chat, tools) for chat in chats], list(map(images_in, chats))
         with self._lock:
             return self.processor(
@@ -132,10 +138,10 @@ class Vision:
     def __init__(
         self, model: Any, encoder: VisionEncoder, folder: Path | None = None, gigabytes: float = 0
     ) -> None:
-        if "mm_encoder_outputs" not in inspect.signature(model.forward).parameters:
+        if not takes_encoded_images(model):
             raise ConfigError(
                 f"In transformers, {model.config.model_type} takes no images that are encoded "
-                "already, so it cannot run here. Serve it, and write openai:MODEL."
+                "already, so it cannot be trained on screenshots here. Name another model."
             )
         self.encoder, self._model, self._folder = encoder, model, folder
         self._token_types = _TOKEN_TYPES & set(encoder.tensors([Image.new("RGB", (64, 64))]))

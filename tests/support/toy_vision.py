@@ -51,7 +51,8 @@ def write_seeing_model(folder, kind):
         tokenizer_object=pieces._tokenizer,
         eos_token="<end>",
         pad_token="<pad>",
-        **(named if kind == "gemma3" else {}),
+        bos_token="<turn>" if kind == "mllama" else None,
+        **(named if kind in ("gemma3", "mllama") else {}),
     )
     text, tower = TEXT, TOWER | {"image_size": 16, "patch_size": 4, "initializer_range": 0.2}
     if kind == "idefics3":
@@ -60,6 +61,15 @@ def write_seeing_model(folder, kind):
         images = transformers.Idefics3ImageProcessorPil(**sizes)
         processor = transformers.Idefics3Processor(images, tokenizer, image_seq_len=4)
         image = "<image>"
+    elif kind == "mllama":
+        text, settings = text | {"cross_attention_layers": [1]}, {"image_token_index": 3}
+        tower = {"hidden_size": 32, "intermediate_size": 32, "attention_heads": 2, "patch_size": 4}
+        tower |= {"num_hidden_layers": 1, "num_global_layers": 1, "vision_output_dim": 64}
+        tower |= {"intermediate_layers_indices": [0], "image_size": 16, "initializer_range": 0.2}
+        tower |= {"max_num_tiles": 1, "supported_aspect_ratios": [[1, 1]]}
+        size, image = {"height": 16, "width": 16}, "<image>"
+        images = transformers.MllamaImageProcessorPil(size=size, max_image_tiles=1)
+        processor = transformers.MllamaProcessor(images, tokenizer)
     elif kind == "gemma3":
         text, settings = (
             text | {"layer_types": MIXED},
@@ -89,6 +99,9 @@ def write_seeing_model(folder, kind):
     model = transformers.AutoModelForImageTextToText.from_config(config, dtype=torch.float32)
     if kind == "gemma3":  # It starts with a projection of zeros.
         torch.nn.init.normal_(model.model.multi_modal_projector.mm_input_projection_weight)
+    for name, weight in model.named_parameters():
+        if name.endswith("attn_gate"):  # Llama's start closed.
+            torch.nn.init.ones_(weight)
     model.save_pretrained(folder)
     processor.save_pretrained(folder)
     return folder

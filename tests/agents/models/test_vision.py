@@ -121,6 +121,21 @@ def test_features_outlast_memory_in_a_folder_with_room(model, tmp_path, monkeypa
         encoder.marked(encoder.prompt_ids(chat(LEFT)), [WIDE])
 
 
+def test_a_model_that_must_be_given_pixels_plays_but_is_not_trained(tmp_path):
+    folder = write_seeing_model(tmp_path, "mllama")
+    model = LocalModel.load(str(folder), dtype=torch.float32, images=True)
+    sampling, firsts = Sampling(max_new_tokens=4, logprobs=True), []
+    for messages in (chat(LEFT, "Go"), chat(RIGHT, "Go")):
+        [reply] = asyncio.run(model.complete(messages, sampling))
+        network, inputs = model.decoder.prefiller.model, model.encoder.process([messages])
+        expected = network.generate(**inputs, max_new_tokens=4, do_sample=False)
+        assert reply.prompt_ids + reply.completion_ids == tuple(expected[0].tolist())
+        firsts.append(reply.logprobs[0])
+    assert firsts[0] != firsts[1]
+    with pytest.raises(ConfigError, match="cannot be trained on screenshots"):
+        vision.Vision(network, model.encoder)
+
+
 def test_constrained_points_lie_on_the_screen():
     grammar = ActionGrammar("<a[A]| Go>", "pixels", "", (165, 210))
     assert [x for x in range(-9, 300) if grammar.accepts(f"click_at({x}, 0)")] == list(range(165))
