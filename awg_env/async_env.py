@@ -25,7 +25,7 @@ from awg_env.files import validate, write_atomic
 from awg_env.names import load_object
 from awg_env.observation.fields import Info, Observation
 from awg_env.page.ocr import check_installed
-from awg_env.savepoint import ResumableEpisode
+from awg_env.savepoint import NotResumed, ResumableEpisode
 from awg_env.seeds import FIRST_TRAINING_SEED
 from awg_env.settings import Settings
 from awg_env.snapshot import RecordedStep, Snapshot, read_snapshot, write_snapshot
@@ -249,7 +249,10 @@ class AsyncEnv:
         self, request: TaskRequest, steps: Sequence[RecordedStep], digest: str, shortcut: bool
     ) -> LiveEpisode:
         """An episode that has taken these steps, and has proved to be the one of this digest."""
-        episode = await self._new_episode(request, steps if shortcut else ())
+        try:
+            episode = await self._new_episode(request, steps if shortcut else ())
+        except NotResumed:
+            episode = await self._new_episode(request)
         skipped = len(episode.log.turns)
         for step in steps[skipped:]:
             if not (episode.over or episode.has_strayed):
@@ -281,9 +284,8 @@ class AsyncEnv:
         episode: LiveEpisode
         if self.suite.repeatable and isinstance(task, JudgedTask) and task.server:
             episode = ResumableEpisode(self.suite, request, task, session, self.settings)
-            savepoint = episode.find(steps)
-            if savepoint and not await episode.resume(savepoint):
-                return await self._new_episode(request)
+            if savepoint := episode.find(steps):
+                await episode.resume(savepoint)
         else:
             episode = LiveEpisode(request, task, session, self.settings)
         if not episode.log.turns:

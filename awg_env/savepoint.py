@@ -18,7 +18,7 @@ from cachetools import LRUCache
 from awg_env.actions import Action, CloseTab, Go, SwitchTab
 from awg_env.browser import Session
 from awg_env.browser.session.resuming import LoadedPage, how_loaded
-from awg_env.browser.session.tab import Tab
+from awg_env.browser.session.tab import ScriptError, Tab
 from awg_env.episode import EpisodeLog, LiveEpisode, StepResult
 from awg_env.errors import EnvFault
 from awg_env.observer import PageState
@@ -59,6 +59,10 @@ _kept: LRUCache[Hashable, Savepoint | None] = LRUCache(
 """None marks a page that did not come back as it was, and is not worth another try."""
 
 
+class NotResumed(Exception):
+    """The episode is spoilt, and a new one must play every step."""
+
+
 class ResumableEpisode(LiveEpisode):
     """An episode whose state is a database."""
 
@@ -93,12 +97,13 @@ class ResumableEpisode(LiveEpisode):
         found = (_kept.get(self._key(steps[:count])) for count in range(len(steps), 0, -1))
         return next((each for each in found if each and each.settings == self._settings), None)
 
-    async def resume(self, savepoint: Savepoint) -> bool:
-        """In place of `start`. False unless the page and the database are then as they were."""
-        if await self._bounded(self._reopen(savepoint)):
-            return True
+    async def resume(self, savepoint: Savepoint) -> None:
+        """In place of `start`. The page and the database must then be as they were."""
+        with suppress(EnvFault, ScriptError):
+            if await self._bounded(self._reopen(savepoint)):
+                return
         _kept[self._key(savepoint.log.steps)] = None
-        return False
+        raise NotResumed
 
     async def _reopen(self, savepoint: Savepoint) -> bool:
         session, controller, seen = self._session, self._controller, savepoint.seen

@@ -6,6 +6,8 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 
+from awg_env import EnvFault
+from awg_env.browser.session.resuming import LoadedPage
 from awg_env.episode import LiveEpisode
 
 MANIFEST = """
@@ -90,6 +92,16 @@ def test_a_restore_asks_the_application_for_nothing(diary, folder):
     log.write_text("")
     assert "Saved." in diary.reset(options={"snapshot": snapshot})[0]["html"]
     assert log.read_text() == ""
+
+
+def test_a_fault_after_the_database_was_loaded_starts_over(diary, monkeypatch):
+    async def fail(*_):
+        raise EnvFault("The page crashed.")
+
+    observation = play(diary, diary.reset(seed=102)[1], "add home")[-1][0]
+    snapshot = diary.unwrapped.snapshot()
+    monkeypatch.setattr(LoadedPage, "open", fail)
+    assert diary.reset(options={"snapshot": snapshot})[0] == observation
 
 
 def test_another_copy_of_an_application_plays_the_steps_once(diary, folder, steps_played):

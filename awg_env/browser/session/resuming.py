@@ -23,10 +23,20 @@ _OF_THE_TRANSFER = ("content-encoding", "content-length", "transfer-encoding")
 
 async def how_loaded(session: Session) -> dict[str, Any]:
     """What storage.js says of the page in front. Empty for one that cannot be asked."""
+    return dict(await _ask(session, _STORAGE) or {})
+
+
+async def _ask(session: Session, function: str) -> Any:
+    """None if the page moves on, or a dialog stops it. That must not cost the episode."""
+    answers = []
+
+    async def ask() -> None:
+        with suppress(Error, ScriptError):
+            answers.append(await session.tab.invoke(f"({function})", None))
+
     if not session.dialogs.current:
-        with suppress(ScriptError):
-            return dict(await session.tab.invoke(f"({_STORAGE})", None))
-    return {}
+        await session.dialogs.until_one_opens(ask())
+    return next(iter(answers), None)
 
 
 @dataclass(frozen=True)
@@ -70,8 +80,8 @@ class LoadedPage:
         """Fetch the document from the browser, which has it until the page is left."""
         if isinstance(self.body, bytes):
             return self
-        with suppress(Error, ScriptError):
-            if not session.dialogs.current and not await session.tab.evaluate(_HAS_DATABASES):
+        with suppress(Error):
+            if await _ask(session, _HAS_DATABASES) is False:
                 return replace(self, body=await self.body.body())
         return None
 
