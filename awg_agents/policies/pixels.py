@@ -13,6 +13,7 @@ from awg_agents.prompt import PromptRecord
 from awg_env import actions
 from awg_env.actions import Action, ClickAt, PressKey, ScrollAt, TypeText
 from awg_env.actions.definitions import WIDEST_SET
+from awg_env.actions.dialects.calls import DIRECTIONS
 from awg_env.actions.parsing import read_action, read_comment
 from awg_env.errors import ActionError
 from awg_env.observation.fields import Info, Observation, parse_position
@@ -32,7 +33,6 @@ _AT_A_POINT: dict[type[Action], Callable[[int, int], Action]] = {
     actions.RightClick: actions.RightClickAt,
     actions.Hover: actions.HoverAt,
 }
-_DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _SCROLLED_SHARE = 0.8
 """Of a pane's size. The rest may lie under a sticky bar, and must not be skipped."""
 _SLIVER_PIXELS = 6
@@ -108,7 +108,7 @@ class Screen(PageView):
 
     def scroll(self, panes: list[Node], direction: str) -> Action:
         """Turns the wheel over the first of these that scrolls that way, or over the document."""
-        right, down = _DIRECTIONS[direction]
+        right, down = DIRECTIONS[direction]
         mark = "scroll" if down else "scroll_x"
         pane = next((node for node in panes if mark in node.attrs), self.root)
         inner = (node for node in pane.walk() if node.id and node is not pane)

@@ -34,8 +34,7 @@ async def _ask(session: Session, function: str) -> Any:
         with suppress(Error, ScriptError):
             answers.append(await session.tab.invoke(f"({function})", None))
 
-    if not session.dialogs.current:
-        await session.dialogs.until_one_opens(ask())
+    await session.dialogs.until_one_opens(ask())
     return next(iter(answers), None)
 
 

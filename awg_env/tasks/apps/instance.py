@@ -49,6 +49,11 @@ class Instance:
         self.owner = os.getpid()
 
     @property
+    def remembers(self) -> bool:
+        """Whether its process holds state, and so may miss a change under it."""
+        return self.manifest.restart or self.restart_for_worlds
+
+    @property
     def output(self) -> str:
         """The application's last lines, to end an error with."""
         return self.process.output if self.process else ""

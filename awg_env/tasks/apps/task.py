@@ -41,7 +41,7 @@ class AppTask(Task):
             )
         instance, manifest = self.instance, self.instance.manifest
         # Such a login is saved with the state, and so must come before any one world.
-        lasting = manifest.login and not (manifest.restart or instance.restart_for_worlds)
+        lasting = manifest.login and not instance.remembers
         await instance.reset(() if lasting else self._world, self._now)
         assert instance.route is not None
         if holds_clock(manifest):
@@ -97,8 +97,7 @@ class AppTask(Task):
     @property
     def server(self) -> object:
         """Only the same process will do: another may sign its cookies with another key."""
-        remembers = self.instance.manifest.restart or self.instance.restart_for_worlds
-        return None if remembers else self.instance.process
+        return None if self.instance.remembers else self.instance.process
 
     async def save(self) -> SavedSites | None:
         if not (dump := await self.instance.dump()):
