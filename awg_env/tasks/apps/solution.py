@@ -20,6 +20,7 @@ _OPERATIONS = ("click", "type", "select", "read", "open")
 _CHOICES = ("checkbox", "radio")
 _MAX_LABEL_CHARS = 40
 _CHARS_IN_HISTORY = 75
+_ICON = re.compile("([a-z][a-z0-9_ -]*)?")
 
 
 def _as_text(value: object) -> object:
@@ -232,8 +233,8 @@ def _began_near(near: str, route: Sequence[Step], view: PageView) -> bool:
     if acted and route:
         first, element = route[0], acted[0].element
         label = label_of(Element(element.id or "", element, "", ""))
-        # The history keeps no name of an icon, and such names have no capitals.
-        fits = _says(label, first.label) if label else first.label == first.label.lower()
+        # The history keeps no name of an icon.
+        fits = _says(label, first.label) if label else _ICON.fullmatch(first.label)
         return not (fits and acted[0].action == first.action(element.id or ""))
     pattern = ".+".join(re.escape(unquote(part)) for part in PLACEHOLDER.split(near)[::2])
     return bool(near and re.fullmatch(pattern, unquote(path_of(view.url))))

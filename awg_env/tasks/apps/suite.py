@@ -117,7 +117,9 @@ class AppSuite(Suite):
         )
 
     def solution(self, task_id: str, seed: int) -> Callable[[Observation], str | Action] | None:
-        template = self._owner(task_id).library.templates[task_id]
+        library = self._owner(task_id).library
+        template = library.templates[task_id]
+        template = template.model_copy(update={"near": library.world(seed).rename(template.near)})
         return partial(solve, template) if template.steps or template.route else None
 
     def split_of(self, task_id: str) -> Split:

@@ -58,6 +58,17 @@ def test_only_the_right_work_is_paid_and_none_is_left(notes, make, database, res
     assert not servers()
 
 
+def test_a_solution_knows_its_near_page_in_a_world_with_other_names(notes, make):
+    templates = (manifest := notes()).with_name("templates")
+    with (templates / "add.yaml").open("a") as file:
+        file.write("near: /?by=holland\nroute: [{click: Nowhere}]\n")
+    (templates / "worlds.json").write_text(json.dumps({"test": [{"Holland": "Barnett"}]}))
+    env = make(manifest, task="add", start="near")
+    observation, _ = env.reset(seed=0)
+    assert observation["url"].endswith("barnett")
+    assert env.unwrapped.suite.solution("add", 0)(observation).name == "type_string"
+
+
 @pytest.mark.parametrize(
     "common", ["repeatable: false", "{restart_for_worlds: false, manifest: notes-with-a-patch}"]
 )

@@ -153,6 +153,17 @@ def test_a_solution_goes_by_the_goal_and_the_page(library):
     assert not isinstance(action(form), Click | TypeString | Finish)
 
 
+def test_a_solution_from_near_does_not_take_its_icon_for_the_routes_link(library):
+    steps = [{"click": "cog"}, {"click": "Remove"}]
+    template = library(route=[{"click": "#*"}, {"click": "Shelves"}], steps=steps).templates["move"]
+    observation = {
+        "task": 'Move "Holland survey" to the top shelf, until 2031-02-01.',
+        "html": "< <a[A]| <i| icon=cog;> > <a[B]| Shelves> <a[C]| Remove> >",
+        "history": "click('A') #HTML Segment: <a[A]| >",
+    }
+    assert solve(template, observation) == Click("C")
+
+
 @pytest.mark.parametrize("folder", sorted(BUNDLED.glob("*/templates")), ids=lambda p: p.parent.name)
 def test_bundled_templates_keep_each_form_on_one_side(folder):
     templates = load_templates(folder).templates.values()
