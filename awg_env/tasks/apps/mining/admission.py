@@ -99,8 +99,9 @@ class Examiner:
         return draft(job, self._common, self._schema)
 
     async def admit(self, job: Job) -> None:
-        """From home in one world, and from near in another.
+        """From near in one world, and from home in another.
 
+        Near goes first, and so gets a new row: its address was guessed from the rows so far.
         A play that the checks did not foresee is learnt from, and does not count as a pass.
         """
         passed, repairs, played = 0, 0, [play.key for play in job.plays]
@@ -113,7 +114,7 @@ class Examiner:
             ages = {key: age for age, key in enumerate(played)}
             seed, key = min(keys.items(), key=lambda pair: ages.get(pair[1], -1))
             try:
-                episode = await self._play(template, seed, near=passed > 0)
+                episode = await self._play(template, seed, near=not passed)
                 episode.require_sound()
                 passed += 1
             except _Failed:

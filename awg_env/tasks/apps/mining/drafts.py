@@ -88,7 +88,9 @@ def _address_pattern(job: Job, role: str, start: int) -> str:
     if len({len(address) for address in addresses}) != 1:
         return ""
     rows = [play.rows[role] for play in plays]
-    columns = {tuple(quote(str(row[name])) for row in rows): name for name in reversed([*rows[0]])}
+    # Of columns that happen to agree, the id wins, and then the first.
+    names = sorted(rows[0], key=lambda name: name != "id")
+    columns = {tuple(quote(str(row[name])) for row in rows): name for name in reversed(names)}
     pattern = ""
     for parts in zip(*addresses, strict=True):
         if len(set(parts)) > 1 and parts not in columns:

@@ -14,6 +14,7 @@ from gymnasium.utils.env_checker import check_env
 from typer.testing import CliRunner
 
 from awg_agents.cli import build_app
+from awg_agents.rollout import EnvSpec, Execution, Job, Rollout
 from awg_env import ConfigError
 from awg_env.tasks.apps import AppSuite, process
 from awg_env.tasks.apps.proxy import proxy_url
@@ -201,3 +202,12 @@ def test_the_command_line_evaluates_the_scripted_solutions(notes, tmp_path):
         ("add", True),
         ("remove", True),
     }
+
+
+def test_the_bundled_cms_fits_the_database_that_its_setup_builds(tmp_path, monkeypatch):
+    """Its world's rows name Django's content types by number, which a change of models shifts."""
+    monkeypatch.setenv("AWG_CACHE", str(tmp_path))
+    env = EnvSpec("AutoWeb-App-v0", {"app": "cms", "start": "near"})
+    with Rollout(env, "solver", execution=Execution(num_envs=1)) as rollout:
+        episodes = list(rollout.play(Job(name, 0) for name in env.suite().task_ids))
+    assert [(each.task_id, each.detail) for each in episodes if not each.success] == []

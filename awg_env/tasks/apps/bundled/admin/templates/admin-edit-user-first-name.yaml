@@ -9,7 +9,7 @@ rows:
   user:
     table: auth_user
     where:
-      id: [308, 309, 310]
+      id: [308, 309]
 values:
   first_name: name
 near: /dashboard/partners/5/users/{user.id}/update/

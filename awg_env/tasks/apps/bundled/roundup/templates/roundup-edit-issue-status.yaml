@@ -12,7 +12,7 @@ rows:
 values:
   status: {testing: 6, deferred: 2}
   change_note: sentence
-near: /issue{issue._priority}
+near: /issue{issue.id}
 route:
 - {click: '{issue._title}', kind: link}
 steps:

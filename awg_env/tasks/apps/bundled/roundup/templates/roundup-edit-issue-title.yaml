@@ -13,7 +13,7 @@ rows:
 values:
   title: title
   assigned_to: {admin: 1, anonymous: 2}
-near: /issue{issue._priority}
+near: /issue{issue.id}
 route:
 - {click: '{issue._title}', kind: link}
 steps:

@@ -13,7 +13,7 @@ rows:
   answer:
     table: _priority
     where: {id: '{issue._priority}'}
-near: /issue{issue._priority}
+near: /issue{issue.id}
 route:
 - {click: '{issue._title}', kind: link}
 steps:
