@@ -155,7 +155,8 @@ def _prompt_2(old: Record) -> Record:
     later = {"action_set": "paper", "memory": False, "scope": "viewport", "template": None}
     select = "Choose an option of a <select> by its text. A multiple one adds it to those chosen."
     reworded = {"select": select} if old.get("form") == "full" else {}
-    return later | {"dialect": None, "reworded": reworded, "constrain": False, "env": {}} | old
+    later |= {"dialect": None, "focus": None}
+    return later | {"reworded": reworded, "constrain": False, "env": {}} | old
 
 
 def _stage_2(old: Record) -> Record:

@@ -12,6 +12,7 @@ from PIL.Image import Image
 
 from awg_agents.prompt import turns
 from awg_agents.prompt.compact import compact_history, compact_page
+from awg_agents.prompt.focus import focused_page
 from awg_agents.prompt.template import compiled
 from awg_env.actions import action_help
 from awg_env.actions.dialects import Dialect, get_dialect
@@ -94,6 +95,7 @@ class _Parts:
     """The latest ones, oldest first."""
     by_pixels: bool
     """The screen takes the place of the page's text."""
+    focus: int | None
     dialect: Dialect | None = None
     screen: tuple[int, int] = (0, 0)
     """The size of a screenshot before the dialect resized it."""
@@ -105,6 +107,7 @@ def build_prompt(
     *,
     action_set: str = "paper",
     show_url: bool = True,
+    focus: int | None = None,
     question: bool = False,
     rules: str = "",
     memory: bool = False,
@@ -128,6 +131,7 @@ def build_prompt(
         form: `full` explains the page and the actions. `compact` is for a fine-tuned model.
         action_set: The actions that are explained. With `pixels`, the page's text is left out.
         show_url: Include the page's address.
+        focus: In the compact form, show only this many controls: those that bear most on the task.
         question: Ask for an answer to the task, in place of an action.
         rules: Words that end the instructions, such as a benchmark's forced stops.
         memory: Say that comments are kept, as the environment's setting of that name does.
@@ -147,13 +151,17 @@ def build_prompt(
             "The prompt of the pixels actions shows the screen, and this observation has no "
             "screenshot. Play, or collect the examples, with --action-set pixels."
         )
+    if focus and (form != "compact" or by_pixels):
+        raise ConfigError("focus chooses the controls of the compact form's page. Leave it out.")
     html = "" if by_pixels and template is None else observation["html"]
     written = "" if question else observation.get("history", "")
     history = parse_history(written)
     parts = _Parts(
         task=observation["task"],
         html=html,
-        position="" if by_pixels else observation.get("position", ""),
+        position=""
+        if by_pixels or (focus and scope == "page")
+        else observation.get("position", ""),
         tabs=observation.get("tabs", ""),
         url=observation.get("url", "") if show_url else "",
         error=observation.get("error", ""),
@@ -169,6 +177,7 @@ def build_prompt(
         notes="\n\n".join(filter(None, [_MEMORY if memory and not question else "", rules])),
         screenshots=screenshots[-1:],
         by_pixels=by_pixels,
+        focus=focus,
     )
     if dialect is not None:
         parts = _in_dialect(parts, get_dialect(dialect), screenshots, tools)
@@ -277,8 +286,12 @@ def _compact(parts: _Parts) -> list[Message]:
     shown = [f"#{name}: {text}" for name, text in sections.items() if text]
     # Without a system message of ours, some templates add a long one of their own.
     role = "Answer" if parts.question else "Browse"
-    page = [] if parts.by_pixels else [compact_page(parts.html)]
-    return _chat(parts, role, parts.task, *page, *shown)
+    if parts.focus:
+        used = {entry.element.id for entry in parts.history if not entry.error}
+        shown.insert(0, focused_page(parts.html, parts.task, parts.focus, used))
+    elif not parts.by_pixels:
+        shown.insert(0, compact_page(parts.html))
+    return _chat(parts, role, parts.task, *shown)
 
 
 def _chat(parts: _Parts, system: str, task: str, *rest: str, gap: str = "\n") -> list[Message]:

@@ -21,14 +21,14 @@ _MEANINGLESS = frozenset({"", "div", "span"})
 _ALWAYS_SHOWN = frozenset({NOTICE, "dialog", "img", "optgroup"})
 _INLINE = frozenset({"abbr", "b", "code", "em", "i", "mark", "strong", "sub", "sup", "u"})
 _SEPARATED = CELLS | {"option", "span", "label"}
-_BREAK, _BAR = "\n", " |"
-_SEPARATORS = frozenset({"", _BREAK, _BAR})
+BREAK, _BAR = "\n", " |"
+SEPARATORS = frozenset({"", BREAK, _BAR})
 _LABEL_CHARS = 40
 
 
 def compact_page(html: str) -> str:
     """A line for each block. Only what can be operated or has a state keeps its brackets."""
-    return _joined(_pieces(parse(html)))
+    return joined(pieces_of(parse(html)))
 
 
 def compact_history(entries: list[Entry]) -> str:
@@ -37,11 +37,11 @@ def compact_history(entries: list[Entry]) -> str:
     return "\n".join(line if count == 1 else f"{line} x{count}" for line, count in runs)
 
 
-def _pieces(node: Node) -> Iterator[str]:
+def pieces_of(node: Node) -> Iterator[str]:
     if node.id or node.attrs or node.tag in _ALWAYS_SHOWN:
         yield from _element(node)
         return
-    edge = "" if node.tag in _INLINE else _BAR if node.tag in _SEPARATED else _BREAK
+    edge = "" if node.tag in _INLINE else _BAR if node.tag in _SEPARATED else BREAK
     yield edge
     if node.tag in CELLS and not node.children:
         yield "-"
@@ -51,20 +51,20 @@ def _pieces(node: Node) -> Iterator[str]:
 
 def _contents(children: list[Node | str]) -> Iterator[str]:
     for child in children:
-        yield from [escape(child)] if isinstance(child, str) else _pieces(child)
+        yield from [escape(child)] if isinstance(child, str) else pieces_of(child)
 
 
-def _joined(pieces: Iterable[str]) -> str:
+def joined(pieces: Iterable[str]) -> str:
     """Keep the strongest separator between two pieces, and a bar only between two plain texts."""
     parts: list[str] = []
     pending = ""
     for piece in filter(None, pieces):
-        if piece in (_BREAK, _BAR):
-            pending = _BREAK if _BREAK in (piece, pending) else _BAR
+        if piece in (BREAK, _BAR):
+            pending = BREAK if BREAK in (piece, pending) else _BAR
             continue
         if parts:
             plain = not piece.startswith("<") and not parts[-1].startswith("<")
-            parts.append(_BREAK if pending == _BREAK else " | " if pending and plain else " ")
+            parts.append(BREAK if pending == BREAK else " | " if pending and plain else " ")
         parts.append(piece)
         pending = ""
     return "".join(parts)
@@ -78,10 +78,10 @@ def _element(node: Node) -> Iterator[str]:
         # A page chooses these values, so it must not be able to spell one of our own heads.
         if re.fullmatch("[a-z-]+", attrs.get(key, "")) and attrs[key] != NOTICE:
             head = attrs.pop(key)
-    pieces = list(dropwhile(_SEPARATORS.__contains__, _contents(node.children)))
-    ends = (n for n, piece in enumerate(pieces) if piece == _BREAK or _has_id(piece))
+    pieces = list(dropwhile(SEPARATORS.__contains__, _contents(node.children)))
+    ends = (n for n, piece in enumerate(pieces) if piece == BREAK or has_id(piece))
     end = next(ends, len(pieces))
-    content = _joined(pieces[:end])
+    content = joined(pieces[:end])
     if attrs:
         state = render(Node("_", attrs=attrs)).removeprefix("<_| ").removesuffix(">")
         inside = " ".join(filter(None, (head, state, content)))
@@ -89,11 +89,11 @@ def _element(node: Node) -> Iterator[str]:
         content = re.sub(r"^([^<;]*);", _unlike_state, content)
         inside = f"{head} {content}".rstrip()
     yield f"<{inside}>{node.id or ''}"
-    if any(piece not in _SEPARATORS for piece in pieces[end:]):
-        yield from [*pieces[end:], _BREAK]
+    if any(piece not in SEPARATORS for piece in pieces[end:]):
+        yield from [*pieces[end:], BREAK]
 
 
-def _has_id(piece: str) -> bool:
+def has_id(piece: str) -> bool:
     return piece.startswith("<") and not piece.endswith(">")
 
 

@@ -36,6 +36,8 @@ class PromptRecord(BaseModel):
     """Covers the wording too: a checkpoint depends on every token of its prompt."""
     form: PromptForm = "compact"
     show_url: bool = True
+    focus: int | None = Field(default=None, ge=3)
+    """The compact form shows only this many controls: those that bear most on the task."""
     max_tokens: int | None = Field(default=None, ge=32)
     """The longest prompt. None means whatever the model's context leaves beside the reply."""
     action_set: str = "paper"
@@ -144,7 +146,7 @@ class PromptRecord(BaseModel):
         screenshots: Sequence[Image] = (),
     ) -> list[Message]:
         """The prompt under these settings. The arguments are those of `build_prompt`."""
-        own = self.model_dump(include={"form", "show_url", "template", "reworded", *_TOLD})
+        own = self.model_dump(include={"form", "show_url", "focus", "template", "reworded", *_TOLD})
         asked: dict[str, Any] = {"question": question, "rules": rules, "tools": tools}
         asked |= {"screenshots": screenshots, "max_tokens": max_tokens, "count": count}
         return build_prompt(observation, **own, **asked)
