@@ -11,11 +11,7 @@ from awg_env.files import read_json
 from benchmarks.charts import OURS, PEER, figure, save
 
 RESULTS = Path("benchmarks/results/from-reward")
-METHODS = {
-    "rft": ("Rejection sampling", "#d9730d"),
-    "rl": ("GRPO", OURS),
-    "rl-seed-1": ("GRPO, second seed", "#8250df"),
-}
+METHODS = {"rft": ("Rejection sampling", "#d9730d"), "rl": ("GRPO", OURS)}
 
 
 def _rate(name: str) -> Rate:

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # From the demo's SFT model, learns sixteen unseen MiniWoB++ tasks with no demonstration or solver,
 # and scores each method on 20 seeds a task that training never played.
-# With no argument it does everything. Each part resumes: sft, start, rft, rl, rl-seed-1 or chart.
+# With no argument it does everything. Each part resumes: sft, start, rft, rl or chart.
 set -euo pipefail
 
 python=${PYTHON:-python}
@@ -16,21 +16,20 @@ score() {
     awg export "$out/eval/$1" "benchmarks/results/from-reward/$1"
 }
 
-# learn NAME STAGE STAGE_TO_SKIP SEED
+# learn STAGE STAGE_TO_SKIP
 learn() {
-    awg train "$2" $config --set "$3=false" --set "seed=$4" --set "out=$out/$1"
-    score "$1" "$out/$1/$2/model"
-    cp "$out/$1/$2/stats.json" "benchmarks/results/from-reward/$1-training.json"
+    awg train "$1" $config --set "$2=false" --set "out=$out/$1"
+    score "$1" "$out/$1/$1/model"
+    cp "$out/$1/$1/stats.json" "benchmarks/results/from-reward/$1-training.json"
 }
 
-for part in ${@:-sft start rft rl rl-seed-1 chart}; do
+for part in ${@:-sft start rft rl chart}; do
     case $part in
     sft) examples/demo.sh data sft ;;
     start) score start runs/demo/sft/model ;;
-    rft) learn rft rft rl 0 ;;
-    rl) learn rl rl rft 0 ;;
-    rl-seed-1) learn rl-seed-1 rl rft 1 ;;
+    rft) learn rft rl ;;
+    rl) learn rl rft ;;
     chart) "$python" -m benchmarks.from_reward ;;
-    *) echo "Unknown part $part. Choose from: sft start rft rl rl-seed-1 chart" >&2 && exit 2 ;;
+    *) echo "Unknown part $part. Choose from: sft start rft rl chart" >&2 && exit 2 ;;
     esac
 done

@@ -27,7 +27,7 @@ rft:
       - navigate-tree
       - unicode-test
     max_steps: 5
-  tokens: &budget 160000
+  tokens: &budget 80000
   rounds: 100
   tries: 12
   repeats: 3
