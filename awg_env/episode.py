@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from awg_env.actions import (
     Action,
     Finish,
-    PressKey,
     ScrollPage,
     TypeString,
     TypeText,
@@ -27,7 +26,7 @@ from awg_env.browser.runtime import call_back
 from awg_env.errors import ActionError, EnvFault
 from awg_env.observation.fields import NO_HISTORY, Info, Observation, StepInfo
 from awg_env.observation.history import MAX_MEMORY_CHARS, Entry, format_entry, in_brief
-from awg_env.observation.passwords import Passwords, typed_texts
+from awg_env.observation.passwords import Passwords, Typing, typed_texts
 from awg_env.observer import Observer, PageState
 from awg_env.page import Node, parse
 from awg_env.page.syntax import escape
@@ -214,7 +213,7 @@ class LiveEpisode:
     def _mask(self, turn: _Turn) -> None:
         """What went into a password field is a secret, unless the goal or a page had shown it."""
         action = turn.action
-        types = isinstance(action, TypeString | TypeText | PressKey)
+        types = isinstance(action, Typing)
         if not (action and types and self._controller.typed_secret):
             return
         if isinstance(action, TypeString | TypeText):

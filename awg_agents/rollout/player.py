@@ -19,12 +19,12 @@ from awg_agents.rollout.calling import PolicyCaller, PolicyFailed
 from awg_agents.rollout.envs import EnvPool, WrappedEnv
 from awg_agents.rollout.jobs import EnvSpec, Job
 from awg_agents.trajectory import Episode, Step
-from awg_env.actions import Action, PressKey, TypeString, TypeText
+from awg_env.actions import Action
 from awg_env.actions.arguments import well_formed
 from awg_env.actions.parsing import MAX_REPLY_CHARS
 from awg_env.errors import ActionError, AwgError, EnvFault
 from awg_env.observation.fields import Observation
-from awg_env.observation.passwords import Passwords
+from awg_env.observation.passwords import Passwords, Typing
 
 if TYPE_CHECKING:
     from awg_env.async_env import AsyncEnv
@@ -135,7 +135,8 @@ async def play_episode(
             # The rest of a longer reply is never read, and would swell the run past its limits.
             said = reply.text[: MAX_REPLY_CHARS + 1]
             if actions and info.get("typed_password"):
-                actions = [passwords.mask(a) if _types(a) else a for a in actions]
+                # Any of a batch's may have been the one that went into a password field.
+                actions = [passwords.mask(a) if isinstance(a, Typing) else a for a in actions]
                 said = "\n".join(map(str, actions))
             step = Step(
                 observation=text,
@@ -171,11 +172,6 @@ async def play_episode(
         info.get("detail", ""),
         answer=info["answer"],
     )
-
-
-def _types(action: Action) -> bool:
-    """Any of these in a batch may have been the one that went into a password field."""
-    return isinstance(action, TypeString | TypeText | PressKey)
 
 
 def _without(passwords: Passwords, step: Step) -> Step:

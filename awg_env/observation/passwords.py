@@ -11,6 +11,8 @@ from awg_env.observation.history import Entry
 from awg_env.page import Node
 from awg_env.page.syntax import escape
 
+Typing = TypeString | TypeText | PressKey
+"""The actions that can put a password into a field."""
 _MIN_UNIQUE_CHARS = 6
 
 
