@@ -6,7 +6,7 @@ set -euo pipefail
 python=${PYTHON:-python}
 awg() { "$python" -m awg_agents.cli "$@"; }
 out=runs/miniwob
-parts="data train phases final random test-mode unseen unseen-random hard report"
+parts="data train phases final random test-mode unseen unseen-random report"
 
 final=hf:$out/sft/model
 with_variants=click-checkboxes-transfer,email-inbox-forward-nl,email-inbox-forward-nl-turk,email-inbox-nl-turk
@@ -39,26 +39,9 @@ phases() {
     score phase-3 "hf:$out/sft/phase-3/model" 5 --seed 100
 }
 
-# From the third phase: DAgger on a few tasks, and then SFT on as many tokens as that spent.
-hard() {
-    local config=configs/dagger-or-sft.yaml hard spent
-    hard=$("$python" -c "import yaml
-print(*yaml.safe_load(open('$config'))['dagger']['env_args']['task'], sep=',')")
-    awg train dagger $config --set sft=false
-    spent=$("$python" -c "import json
-print(json.load(open('$out/hard/dagger/stats.json'))['rounds'][-1]['spent'])")
-    awg data demos miniwob --tasks $hard --first-seed 1500000 --episodes 20 --mistakes 0.05 \
-        --out $out/data/hard.jsonl
-    awg train sft $config --set "sft.phases=[{stages: complex, tokens: $spent, share: equal}]"
-    score hard-start "hf:$out/sft/phase-3/model" 10 --seed 100 --tasks $hard
-    for stage in dagger sft; do
-        score "hard-$stage" "hf:$out/hard/$stage/model" 10 --seed 100 --tasks $hard
-    done
-}
-
 for part in ${@:-$parts}; do
     case $part in
-    data | phases | hard) $part ;;
+    data | phases) $part ;;
     train) awg train all configs/smollm2-miniwob.yaml ;;
     final) score final "$final" 20 ;;
     random) score random random 5 ;;

@@ -1,0 +1,92 @@
+"""`python -m benchmarks.variety data` and `report`: the Python of `benchmarks/variety.sh`."""
+
+import sys
+from itertools import product
+from pathlib import Path
+
+from awg_agents.data import Example, read_examples, write_examples
+from awg_agents.data.demos import collect_demonstrations
+from awg_agents.evaluate import Run
+from awg_agents.report.statistics import Outcomes, Rate, paired_by_task
+from awg_agents.rollout import EnvSpec, Execution
+from benchmarks.charts import OURS, figure, save
+
+RESULTS = Path("benchmarks/results/variety")
+DATA = Path("runs/variety/data")
+SEEN = ["admin", "cms", "forum", "helpdesk", "kanboard", "redmine", "roundup", "shop"]
+OBSERVED = {"scope": "page", "memory": False, "max_html_chars": 30_000}
+TESTS = {"held-out": "Held-out templates", "unseen-app": "Trac, which no model saw"}
+POLICIES = {"random": "Random", "untuned": "Untuned"}
+POLICIES |= {name: f"{name.title()} templates" for name in ("10", "50", "all")} | {
+    "rl": "Then GRPO"
+}
+BEST = "rl"
+
+
+def data() -> None:
+    """The fewer templates a model has, the more episodes of each it needs for the same tokens."""
+    suite = EnvSpec("AutoWeb-App-v0", {"app": SEEN, "task": "train"}).suite()
+    drawn = (RESULTS / "templates.txt").read_text().split()
+    # A chain only joins other templates. It adds no variety, and would take half of the tokens.
+    every = [name for name in suite.task_ids if "chain" not in suite.groups(name)]
+    chosen = {"10": drawn[:10], "50": drawn, "all": every}
+    near = dict.fromkeys(every, 2) | dict.fromkeys(drawn, 4) | dict.fromkeys(drawn[:10], 20)
+    home = dict.fromkeys(every[::2], 1) | {name: near[name] // 4 for name in drawn}
+    examples: list[Example] = []
+    for start, seed, episodes in ("near", 1_000_000, near), ("home", 1_100_000, home):
+        env = EnvSpec("AutoWeb-App-v0", {"app": SEEN, "start": start, **OBSERVED})
+        out, alone = DATA / f"{start}.jsonl", Execution(num_envs=1)
+        print(collect_demonstrations(env, out, episodes=episodes, first_seed=seed, execution=alone))
+        examples += (
+            example
+            for example in read_examples(out)
+            if example.location.seed - seed < episodes.get(example.location.task_id, 0)
+        )
+    for name, templates in chosen.items():
+        own = (example for example in examples if example.location.task_id in templates)
+        write_examples(DATA / f"{name}.jsonl", own)
+    (DATA / "all.txt").write_text(",".join(every))
+
+
+def _run(test: str, policy: str, start: str) -> Run | None:
+    folder = RESULTS / (test if (policy, start) == (BEST, "near") else f"{test}-{policy}-{start}")
+    return Run(folder) if folder.exists() else None
+
+
+def _outcomes(run: Run | None) -> Outcomes:
+    return {episode.key: episode.success for episode in run.episodes()} if run else {}
+
+
+def report() -> None:
+    picture, panels = figure(2, sharey=True)
+    rows = {policy: [label] for policy, label in POLICIES.items()}
+    for panel, (test, title) in zip(panels, TESTS.items(), strict=True):
+        for start, colour, shift in ("near", OURS, -0.1), ("home", "#d9730d", 0.1):
+            for place, policy in enumerate(POLICIES):
+                if not (outcomes := _outcomes(_run(test, policy, start))):
+                    rows[policy].append("")
+                    continue
+                rate = Rate(sum(map(bool, outcomes.values())), len(outcomes))
+                value, low, high = (100 * share for share in (rate.value, *rate.interval))
+                rows[policy].append(f"{value:.0f} ({low:.0f}–{high:.0f})")
+                style = {"fmt": "o", "color": colour, "capsize": 3}
+                label = None if place else f"From {start}"
+                error = [[value - low], [high - value]]
+                panel.errorbar(place + shift, value, error, label=label, **style)
+        panel.set_xticks(range(len(POLICIES)), [n.replace(" ", "\n") for n in POLICIES.values()])
+        panel.set(title=title)
+    panels[0].set(ylabel="Success (%), with 95% intervals")
+    panels[0].legend(loc="upper left", frameon=False)
+    save(picture, Path("docs/images/variety.svg"))
+    print(*(f"| {' | '.join(row)} |" for row in rows.values()), sep="\n")
+
+    for test, (first, second) in product(TESTS, [("50", "10"), ("all", "50"), ("rl", "all")]):
+        pair, _ = paired_by_task(*(_outcomes(_run(test, name, "near")) for name in (first, second)))
+        low, high = (100 * share for share in pair.interval)
+        print(
+            f"{test}, {first} over {second}: {100 * pair.difference:+.0f} ({low:+.0f} to {high:+.0f})"
+        )
+
+
+if __name__ == "__main__":
+    {"data": data, "report": report}[sys.argv[1]]()
