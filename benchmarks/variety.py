@@ -83,9 +83,7 @@ def report() -> None:
     for test, (first, second) in product(TESTS, [("50", "10"), ("all", "50"), ("rl", "all")]):
         pair, _ = paired_by_task(*(_outcomes(_run(test, name, "near")) for name in (first, second)))
         low, high = (100 * share for share in pair.interval)
-        print(
-            f"{test}, {first} over {second}: {100 * pair.difference:+.0f} ({low:+.0f} to {high:+.0f})"
-        )
+        print(f"{test}, {first} over {second}: {pair.difference:+.0%} ({low:+.0f} to {high:+.0f})")
 
 
 if __name__ == "__main__":

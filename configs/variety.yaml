@@ -23,7 +23,7 @@ rl:
     app: [admin, cms, forum, helpdesk, kanboard, redmine, roundup, shop]
     start: near
     max_steps: 8
-  tokens: 100000
+  tokens: 80000
   groups: 4
   group_size: 5
   id_temperature: 3
