@@ -70,11 +70,11 @@ def report() -> None:
                 value, low, high = (100 * share for share in (rate.value, *rate.interval))
                 rows[policy].append(f"{value:.0f} ({low:.0f}–{high:.0f})")
                 style = {"fmt": "o", "color": colour, "capsize": 3}
-                label = None if place else f"From {start}"
+                label = f"From {start}" if policy == "all" else None
                 error = [[value - low], [high - value]]
                 panel.errorbar(place + shift, value, error, label=label, **style)
         panel.set_xticks(range(len(POLICIES)), [n.replace(" ", "\n") for n in POLICIES.values()])
-        panel.set(title=title)
+        panel.set(title=title, ylim=(-3, 65))
     panels[0].set(ylabel="Success (%), with 95% intervals")
     panels[0].legend(loc="upper left", frameon=False)
     save(picture, Path("docs/images/variety.svg"))
