@@ -73,6 +73,12 @@ class PromptRecord(BaseModel):
         compiled(data["template"])
         return data | {"form": "full"}
 
+    @model_validator(mode="after")
+    def _focus_has_a_page(self) -> PromptRecord:
+        if self.focus and (self.form != "compact" or self.screenshots):
+            raise ValueError("focus chooses the controls of the compact form's page. Leave it out")
+        return self
+
     @classmethod
     def named(cls, prompt: PathLike) -> PromptRecord:
         """The settings for `full`, `compact`, a template's file or a checkpoint's folder."""

@@ -74,3 +74,5 @@ def test_a_checkpoint_brings_its_focus_and_the_full_form_refuses_one(tmp_path):
     assert len(ids(user["content"])) == 3
     with pytest.raises(ConfigError, match="compact form"):
         build_prompt(observation, "full", focus=3)
+    with pytest.raises(ValueError, match="compact form"):
+        PromptRecord(action_set="pixels", focus=3)
