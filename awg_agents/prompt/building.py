@@ -151,8 +151,7 @@ def build_prompt(
             "The prompt of the pixels actions shows the screen, and this observation has no "
             "screenshot. Play, or collect the examples, with --action-set pixels."
         )
-    if focus and (form != "compact" or by_pixels):
-        raise ConfigError("focus chooses the controls of the compact form's page. Leave it out.")
+    check_focus(focus, form, by_pixels)
     html = "" if by_pixels and template is None else observation["html"]
     written = "" if question else observation.get("history", "")
     history = parse_history(written)
@@ -194,6 +193,11 @@ def build_prompt(
     if count is None:
         raise ConfigError("max_tokens needs count, a function from messages to their tokens.")
     return write(_fitted(parts, lambda parts: count(write(parts)), max_tokens))
+
+
+def check_focus(focus: int | None, form: PromptForm, by_pixels: bool) -> None:
+    if focus and (form != "compact" or by_pixels):
+        raise ConfigError("focus chooses the controls of the compact form's page. Leave it out.")
 
 
 def shows_element(messages: Sequence[Message], element_id: str) -> bool:
@@ -336,7 +340,7 @@ def _fitted(parts: _Parts, tokens: Callable[[_Parts], int], limit: int) -> _Part
     kept = max(_most_actions(parts, tokens, limit), _most_actions(pageless, tokens, share), 1)
     bare = replace(_latest(parts, 0), url="", tabs="", error="", position="")
     for attempt in (_latest(parts, kept), _latest(parts, 1), bare):
-        if pruned := _pruned(attempt, tokens, limit):
+        if pruned := (_narrowed if parts.focus else _pruned)(attempt, tokens, limit):
             return pruned
     bare = replace(bare, html="", warning="", history=[], lines=[], left_out=0)
     if (needed := tokens(bare)) > limit:
@@ -354,6 +358,12 @@ def _latest(parts: _Parts, count: int) -> _Parts:
 def _most_actions(parts: _Parts, tokens: Callable[[_Parts], int], limit: int) -> int:
     counts = range(1, len(parts.history) + 1)
     return bisect_left(counts, True, key=lambda count: tokens(_latest(parts, count)) > limit)
+
+
+def _narrowed(parts: _Parts, tokens: Callable[[_Parts], int], limit: int) -> _Parts | None:
+    """Show fewer controls. Pruning knows nothing of the task, and would cut the chosen ones."""
+    fewer = (replace(parts, focus=controls) for controls in range(parts.focus or 0, 0, -1))
+    return next((each for each in fewer if tokens(each) <= limit), None)
 
 
 def _pruned(parts: _Parts, tokens: Callable[[_Parts], int], limit: int) -> _Parts | None:

@@ -7,6 +7,7 @@ with the task, so it needs no model, and it misses what the task calls by anothe
 import re
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 from heapq import nlargest
 from itertools import accumulate, groupby
 
@@ -30,11 +31,8 @@ def focused_page(html: str, task: str, controls: int, used: Collection[str | Non
 
     A control that the task names has a second bracket, as in `<button Go>>B`, until it is `used`.
     """
-    asked = _words(task)
-    asked = asked.union(_IMPLIED, *(alike for alike in _SYNONYMS if alike & asked))
-    pieces = list(pieces_of(_plain(parse(html), asked)))
-    scores = _scores(pieces, asked)
-    ranked = sorted(scores, key=lambda n: -scores[n])
+    asked, whole, scores = _scored(html, task)
+    pieces, ranked = list(whole), sorted(scores, key=lambda n: -scores[n])
     kept = [n for n in ranked if has_id(pieces[n])][:controls]
     kept += [n for n in ranked if not has_id(pieces[n])][: controls // _CONTROLS_PER_TEXT]
     for n in filter(lambda n: has_id(pieces[n]), kept):
@@ -43,6 +41,14 @@ def focused_page(html: str, task: str, controls: int, used: Collection[str | Non
         if name not in used and any(_share(_words(label), asked) > _NAMED for label in labels):
             pieces[n] = f"{start}>>{name}"
     return joined(piece for n, piece in enumerate(pieces) if n in kept or n not in scores)
+
+
+@lru_cache(32)  # Fitting a prompt writes it several times.
+def _scored(html: str, task: str) -> tuple[set[str], list[str], dict[int, float]]:
+    asked = _words(task)
+    asked = asked.union(_IMPLIED, *(alike for alike in _SYNONYMS if alike & asked))
+    pieces = list(pieces_of(_plain(parse(html), asked)))
+    return asked, pieces, _scores(pieces, asked)
 
 
 def _words(text: str) -> set[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 from PIL.Image import Image
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-from awg_agents.prompt.building import Message, PromptForm, Scope, build_prompt
+from awg_agents.prompt.building import Message, PromptForm, Scope, build_prompt, check_focus
 from awg_agents.prompt.template import compiled, read_template
 from awg_agents.prompt.turns import resized
 from awg_env.actions.definitions import Action, actions_in
@@ -75,8 +75,7 @@ class PromptRecord(BaseModel):
 
     @model_validator(mode="after")
     def _focus_has_a_page(self) -> PromptRecord:
-        if self.focus and (self.form != "compact" or self.screenshots):
-            raise ValueError("focus chooses the controls of the compact form's page. Leave it out")
+        check_focus(self.focus, self.form, bool(self.screenshots))
         return self
 
     @classmethod

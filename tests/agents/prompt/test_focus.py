@@ -67,6 +67,18 @@ def test_every_process_keeps_the_same_parts():
         assert printed == focused_page(LIST, task, 6) + "\n"
 
 
+def test_a_prompt_that_is_too_long_loses_the_controls_that_matter_least():
+    observation = {"task": 'Delete the tag "Sanders audit".', "html": LIST}
+
+    def length(messages):
+        return len(messages[1]["content"])
+
+    few = build_prompt(observation, "compact", focus=3)
+    assert "Sanders audit <a Edit>G <a trash>H" in few[1]["content"]
+    fitted = build_prompt(observation, "compact", focus=12, max_tokens=length(few), count=length)
+    assert fitted == few
+
+
 def test_a_checkpoint_brings_its_focus_and_the_full_form_refuses_one(tmp_path):
     PromptRecord(focus=3).save(tmp_path)
     observation = {"task": 'Delete "Holland audit".', "html": LIST}
