@@ -20,7 +20,7 @@ from awg_env.tasks.apps.worlds import make_value
 def draft(job: Job, common: Learnt, schema: Mapping[str, Schema]) -> Template:
     """The template that a job's plays bear out. Raises `Lost` if there is none."""
     rows = {s.role: _rows_of(s, s is job.subject, schema) for s in job.place.subjects}
-    (start, near), (values, filling) = _near(job), _filling(job)
+    (start, near), (values, filling) = _near(job, schema), _filling(job)
     route, steps = job.place.steps[:start], [*job.place.steps[start:], *filling, job.submit]
     parts: dict[str, Any] = {"values": values, "near": near, "route": route, "steps": steps}
     if job.answer and job.subject:
@@ -68,7 +68,7 @@ def _rows_of(subject: Subject, varies: bool, schema: Mapping[str, Schema]) -> Ro
     return RowChoice(table=subject.table, where=where | lone)
 
 
-def _near(job: Job) -> tuple[int, str]:
+def _near(job: Job, schema: Mapping[str, Schema]) -> tuple[int, str]:
     """The last page whose address follows from the rows, but none that only asks "Sure?"."""
     steps, subject = job.place.steps, job.subject
     last = next((n for n, step in enumerate(steps) if words.acts(step.label)), len(steps))
@@ -77,19 +77,19 @@ def _near(job: Job) -> tuple[int, str]:
             continue
         if not subject or start <= subject.chosen_at:
             return start, path
-        if pattern := _address_pattern(job, subject.role, start):
+        if pattern := _address_pattern(job, subject.role, schema[subject.table].key, start):
             return start, pattern
     return 0, ""
 
 
-def _address_pattern(job: Job, role: str, start: int) -> str:
+def _address_pattern(job: Job, role: str, key: Sequence[str], start: int) -> str:
     plays = [play for play in job.plays if start in play.paths]
     addresses = [re.split(r"(^/[a-z]+(?=\d+$)|[/?&=])", play.paths[start]) for play in plays]
     if len({len(address) for address in addresses}) != 1:
         return ""
     rows = [play.rows[role] for play in plays]
-    # Of columns that happen to agree, the id wins, and then the first.
-    names = sorted(rows[0], key=lambda name: name != "id")
+    # Of columns that happen to agree, the table's key wins, and then the first.
+    names = sorted(rows[0], key=lambda name: name not in key)
     columns = {tuple(quote(str(row[name])) for row in rows): name for name in reversed(names)}
     pattern = ""
     for parts in zip(*addresses, strict=True):

@@ -7,10 +7,11 @@ import yaml
 from awg_env import ConfigError
 from awg_env.actions import Click, Finish, ScrollPage, TypeString
 from awg_env.seeds import FIRST_TRAINING_SEED
+from awg_env.tasks.apps.database import Schema
 from awg_env.tasks.apps.manifest import BUNDLED
 from awg_env.tasks.apps.mining.checks import without_bookkeeping
-from awg_env.tasks.apps.mining.drafts import without_comments
-from awg_env.tasks.apps.mining.findings import Job, Place, Play
+from awg_env.tasks.apps.mining.drafts import draft, without_comments
+from awg_env.tasks.apps.mining.findings import Job, Learnt, Place, Play, Subject
 from awg_env.tasks.apps.solution import Step, solve
 from awg_env.tasks.apps.templates import Template, load_templates
 from awg_env.tasks.apps.worlds import World, renamed
@@ -96,6 +97,21 @@ def test_a_logs_allowance_excuses_a_comment_only_if_the_work_writes_one(written)
     work = [Change("books", 1, TABLES["books"].rows[1], None), *logged]
     assert passes(problem, *work)
     assert passes(problem, *work, entry("comment", "Hello")) == bool(written)
+
+
+def test_an_address_is_made_from_the_key_though_another_column_agrees_with_it():
+    rows = [{"shelf": n, "number": n, "title": f"Audit {n}", "due": "May"} for n in (1, 2)]
+    book = Subject(role="book", noun="book", table="books", column="title", keys=[1, 2])
+    steps, stops = [Step(click="{book.title}")], [(0, "/"), (1, "/book/1")]
+    job = Job(
+        place=Place(steps=steps, stops=stops, subjects=[book]),
+        form="",
+        submit=Step(click="Details"),
+        heading="Due",
+        answer=("due", "", ""),
+        plays=[Play(rows={"book": row}, paths={1: f"/book/{row['number']}"}) for row in rows],
+    )
+    assert draft(job, Learnt(), {"books": Schema(("number",), {})}).near == "/book/{book.number}"
 
 
 def test_an_answer_may_not_offer_another_rows_too(library):
