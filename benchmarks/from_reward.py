@@ -8,10 +8,10 @@ from typing import Any
 from awg_agents.evaluate import Run
 from awg_agents.report.statistics import Rate
 from awg_env.files import read_json
-from benchmarks.charts import OURS, PEER, figure, save
+from benchmarks.charts import OURS, PEER, SECOND, figure, percents, point, save
 
 RESULTS = Path("benchmarks/results/from-reward")
-METHODS = {"rft": ("Rejection sampling", "#d9730d"), "rl": ("GRPO", OURS)}
+METHODS = {"rft": ("Rejection sampling", SECOND), "rl": ("GRPO", OURS)}
 
 
 def _rate(name: str) -> Rate:
@@ -47,12 +47,10 @@ def main() -> None:
     print("| Model | Tokens | Success | 95% interval | Gain |\n|---|---:|---:|---:|---:|")
 
     def show(label: str, tokens: int, rate: Rate, colour: str) -> None:
-        value, low, high = (100 * share for share in (rate.value, *rate.interval))
+        value, low, high = percents(rate)
         gain = f"{value - 100 * start.value:+.1f}" if tokens else ""
         print(f"| {label} | {tokens:,} | {value:.1f}% | {low:.1f}–{high:.1f} | {gain} |")
-        error = [[value - low], [high - value]]
-        style = {"fmt": "o", "color": colour, "capsize": 3, "label": f"{label}: {value:.1f}"}
-        scored.errorbar(tokens, value, error, **style)
+        point(scored, tokens, rate, colour, f"{label}: {value:.1f}")
 
     show("The demo's SFT model", 0, start, PEER)
     for name, (label, colour) in METHODS.items():
