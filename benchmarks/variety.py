@@ -1,6 +1,7 @@
 """`python -m benchmarks.variety data` and `report`: the Python of `benchmarks/variety.sh`."""
 
 import sys
+from functools import cache
 from itertools import product
 from pathlib import Path
 
@@ -9,23 +10,23 @@ from awg_agents.data.demos import collect_demonstrations
 from awg_agents.evaluate import Run
 from awg_agents.report.statistics import Outcomes, Rate, paired_by_task
 from awg_agents.rollout import EnvSpec, Execution
-from benchmarks.charts import OURS, figure, save
+from awg_env.files import read_yaml
+from benchmarks.charts import OURS, SECOND, figure, percents, point, save
 
 RESULTS = Path("benchmarks/results/variety")
 DATA = Path("runs/variety/data")
-SEEN = ["admin", "cms", "forum", "helpdesk", "kanboard", "redmine", "roundup", "shop"]
 OBSERVED = {"scope": "page", "memory": False, "max_html_chars": 30_000}
 TESTS = {"held-out": "Held-out templates", "unseen-app": "Trac, which no model saw"}
 POLICIES = {"random": "Random", "untuned": "Untuned"}
-POLICIES |= {name: f"{name.title()} templates" for name in ("10", "50", "all")} | {
-    "rl": "Then GRPO"
-}
-BEST = "rl"
+POLICIES |= {name: f"{name.title()} templates" for name in ("10", "50", "all")}
+POLICIES |= {"rl": "Then GRPO"}
 
 
 def data() -> None:
     """The fewer templates a model has, the more episodes of each it needs for the same tokens."""
-    suite = EnvSpec("AutoWeb-App-v0", {"app": SEEN, "task": "train"}).suite()
+    seen = read_yaml("configs/variety.yaml")["rl"]["env_args"]["app"]
+    suite = EnvSpec("AutoWeb-App-v0", {"app": seen, "task": "train"}).suite()
+    # One random draw of 50, which is kept so that it outlasts changes to the templates.
     drawn = (RESULTS / "templates.txt").read_text().split()
     # A chain only joins other templates. It adds no variety, and would take half of the tokens.
     every = [name for name in suite.task_ids if "chain" not in suite.groups(name)]
@@ -34,7 +35,7 @@ def data() -> None:
     home = dict.fromkeys(every[::2], 1) | {name: near[name] // 4 for name in drawn}
     examples: list[Example] = []
     for start, seed, episodes in ("near", 1_000_000, near), ("home", 1_100_000, home):
-        env = EnvSpec("AutoWeb-App-v0", {"app": SEEN, "start": start, **OBSERVED})
+        env = EnvSpec("AutoWeb-App-v0", {"app": seen, "start": start, **OBSERVED})
         out, alone = DATA / f"{start}.jsonl", Execution(num_envs=1)
         print(collect_demonstrations(env, out, episodes=episodes, first_seed=seed, execution=alone))
         examples += (
@@ -48,31 +49,23 @@ def data() -> None:
     (DATA / "all.txt").write_text(",".join(every))
 
 
-def _run(test: str, policy: str, start: str) -> Run | None:
-    folder = RESULTS / (test if (policy, start) == (BEST, "near") else f"{test}-{policy}-{start}")
-    return Run(folder) if folder.exists() else None
-
-
-def _outcomes(run: Run | None) -> Outcomes:
-    return {episode.key: episode.success for episode in run.episodes()} if run else {}
+@cache
+def _outcomes(test: str, policy: str, start: str) -> Outcomes:
+    name = test if (policy, start) == ("rl", "near") else f"{test}-{policy}-{start}"
+    return {episode.key: episode.success for episode in Run(RESULTS / name).episodes()}
 
 
 def report() -> None:
     picture, panels = figure(2, sharey=True)
     rows = {policy: [label] for policy, label in POLICIES.items()}
     for panel, (test, title) in zip(panels, TESTS.items(), strict=True):
-        for start, colour, shift in ("near", OURS, -0.1), ("home", "#d9730d", 0.1):
+        for start, colour, shift in ("near", OURS, -0.1), ("home", SECOND, 0.1):
             for place, policy in enumerate(POLICIES):
-                if not (outcomes := _outcomes(_run(test, policy, start))):
-                    rows[policy].append("")
-                    continue
+                outcomes = _outcomes(test, policy, start)
                 rate = Rate(sum(map(bool, outcomes.values())), len(outcomes))
-                value, low, high = (100 * share for share in (rate.value, *rate.interval))
-                rows[policy].append(f"{value:.0f} ({low:.0f}–{high:.0f})")
-                style = {"fmt": "o", "color": colour, "capsize": 3}
+                rows[policy].append("{:.0f} ({:.0f}–{:.0f})".format(*percents(rate)))
                 label = f"From {start}" if policy == "all" else None
-                error = [[value - low], [high - value]]
-                panel.errorbar(place + shift, value, error, label=label, **style)
+                point(panel, place + shift, rate, colour, label)
         panel.set_xticks(range(len(POLICIES)), [n.replace(" ", "\n") for n in POLICIES.values()])
         panel.set(title=title, ylim=(-3, 65))
     panels[0].set(ylabel="Success (%), with 95% intervals")
@@ -81,7 +74,7 @@ def report() -> None:
     print(*(f"| {' | '.join(row)} |" for row in rows.values()), sep="\n")
 
     for test, (first, second) in product(TESTS, [("50", "10"), ("all", "50"), ("rl", "all")]):
-        pair, _ = paired_by_task(*(_outcomes(_run(test, name, "near")) for name in (first, second)))
+        pair, _ = paired_by_task(*(_outcomes(test, name, "near") for name in (first, second)))
         low, high = (100 * share for share in pair.interval)
         print(f"{test}, {first} over {second}: {pair.difference:+.0%} ({low:+.0f} to {high:+.0f})")
 

@@ -11,7 +11,6 @@ for policy in solver random untuned 10 50 all rl; do parts+=" $policy-near $poli
 parts+=" report"
 
 seen=admin,cms,forum,helpdesk,kanboard,redmine,roundup,shop
-best=rl
 
 # score NAME POLICY SUITE [OPTION...]
 score() {
@@ -30,7 +29,7 @@ score() {
 # on_both POLICY START
 on_both() {
     local suffix=-$1-$2
-    [ "$suffix" = "-$best-near" ] && suffix=
+    [ "$suffix" = -rl-near ] && suffix=
     score "held-out$suffix" "$1" app --app $seen --tasks test --start "$2"
     score "unseen-app$suffix" "$1" app --app trac --start "$2"
 }
@@ -39,8 +38,11 @@ for part in ${@:-$parts}; do
     case $part in
     data) examples/demo.sh data sft && "$python" -m benchmarks.variety data ;;
     10 | 50 | all) awg train sft configs/variety.yaml --set "out=$out/$part" --set "sft.data=$out/data/$part.jsonl" ;;
-    rl) awg train rl configs/variety.yaml --set "rl.env_args.task=[$(<$out/data/all.txt)]" ;;
-    sandbox) score sandbox $best sandbox --tasks test --env-arg language=en ;;
+    rl)
+        awg train rl configs/variety.yaml --set "rl.env_args.task=[$(<$out/data/all.txt)]"
+        cp $out/all/rl/stats.json benchmarks/results/variety/rl-training.json
+        ;;
+    sandbox) score sandbox rl sandbox --tasks test --env-arg language=en ;;
     *-near | *-home) on_both "${part%-*}" "${part#*-}" ;;
     report) "$python" -m benchmarks.variety report ;;
     *) echo "Unknown part $part. Choose from: $parts" >&2 && exit 2 ;;
