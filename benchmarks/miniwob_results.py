@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from awg_agents.data import read_examples
 from awg_agents.data.identity import digest, ids_in, rename
 from awg_agents.evaluate import Run
-from awg_agents.report.statistics import Rate
+from awg_agents.report.statistics import Rate, paired_by_task
 from awg_agents.trajectory import Episode
 
 RESULTS = Path("benchmarks/results/miniwob")
 WORK = Path("runs/miniwob")
+STAGES = ("after-sft", "after-dpo", "final")
 _LAYOUT = re.compile(r" at=-?\d+,-?\d+")
 
 
@@ -31,12 +33,11 @@ def _row(label: str, episodes: Iterable[Episode]) -> None:
 
 def main() -> None:
     print("| Run | Episodes | Success | 95% interval |\n|---|---:|---:|---:|")
-    runs = {folder.name: list(Run(folder).episodes()) for folder in sorted(RESULTS.iterdir())}
+    runs = {name: list(Run(RESULTS / name).episodes()) for name in ("random", *STAGES)}
     for name, episodes in runs.items():
         _row(name, episodes)
-
-    keys = {episode.key for episode in runs["test-mode"]}
-    _row("final, on the episodes of test-mode", (e for e in runs["final"] if e.key in keys))
+    shared = {episode.key for episode in runs[STAGES[0]]}
+    _row("final, on the earlier stages' seeds", (e for e in runs["final"] if e.key in shared))
 
     # All that were collected, of which training drew a part.
     demos = read_examples(WORK / "data/demos.jsonl")
@@ -47,6 +48,11 @@ def main() -> None:
             e for e in whole if e.steps and (problem(e.steps[0].observation) in known) == wanted
         )
         _row(f"final, on {label}", chosen)
+
+    for before, after in pairwise(STAGES):
+        pair, _ = paired_by_task(*({e.key: e.success for e in runs[n]} for n in (after, before)))
+        low, high = (100 * share for share in pair.interval)
+        print(f"{after} over {before}: {pair.difference:+.1%} ({low:+.1f} to {high:+.1f})")
 
 
 if __name__ == "__main__":
